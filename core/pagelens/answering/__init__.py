@@ -1,0 +1,1 @@
+"""From ranked pages to an answer that the evidence supports."""

@@ -1,0 +1,1 @@
+"""The catalogue, downloads, and the networks behind one backbone protocol."""
