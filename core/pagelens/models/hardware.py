@@ -1,0 +1,166 @@
+"""What this machine can run: the device, the precision, and the model that suits them."""
+
+import functools
+import platform
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pagelens.errors import InputError
+from pagelens.models import catalogue
+from pagelens.models.catalogue import ModelEntry
+from pagelens.settings import Settings
+
+DtypeName = Literal["bf16", "fp16", "fp32"]
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: Literal["cpu", "cuda", "mps"]
+    precision: Literal["fp32", "bf16", "fp16", "nf4"]
+    dtype_name: DtypeName
+    """The type that sums are computed in, also where the weights are NF4."""
+    gpu_name: str | None = None
+    gpu_gb: float = 0.0
+    gpu_note: str | None = None
+    """Why a GPU that is present is not used, or not used for the strongest model."""
+
+
+class Gpu(NamedTuple):
+    name: str
+    gb: float
+    has_bf16: bool = False
+    problem: str | None = None
+    """Why torch cannot use it."""
+
+    def holds(self, entry: ModelEntry) -> bool:
+        # A card sold as 6 GB reports a little less.
+        return self.gb >= entry.gpu_gb * 0.93
+
+
+def detect(settings: Settings) -> Hardware:
+    """Resolve "auto" in the device and the precision."""
+    gpu = find_gpu() if settings.device in ("auto", "cuda") else None
+    device, note = _choose_device(settings, gpu)
+    native: DtypeName
+    if gpu and device == "cuda":
+        native = "bf16" if gpu.has_bf16 else "fp16"
+    elif device == "mps":
+        native = "fp16"
+    else:
+        native = "bf16" if cpu_has_bf16() else "fp32"
+    precision = settings.precision
+    if precision == "auto":
+        precision = "nf4" if device == "cuda" else native
+    if precision == "bf16" and device == "cuda":
+        precision = native
+    return Hardware(
+        device=device,
+        precision=precision,
+        dtype_name=native if precision == "nf4" else precision,
+        gpu_name=gpu.name if gpu else None,
+        gpu_gb=gpu.gb if gpu else 0.0,
+        gpu_note=note,
+    )
+
+
+def choose_model(settings: Settings) -> ModelEntry:
+    """The model that the settings name, else the strongest that this machine can run."""
+    if settings.model is not None:
+        return catalogue.find(settings.model)
+    gpu = find_gpu() if settings.device in ("auto", "cuda") else None
+    return next(
+        entry
+        for entry in catalogue.entries()
+        if not entry.gpu_gb or (gpu and not gpu.problem and gpu.holds(entry))
+    )
+
+
+def _choose_device(
+    settings: Settings, gpu: Gpu | None
+) -> tuple[Literal["cpu", "cuda", "mps"], str | None]:
+    if settings.device == "mps":
+        import torch
+
+        if not torch.backends.mps.is_available():
+            raise InputError("There is no Apple GPU to use here: choose the device cpu or auto.")
+        return "mps", None
+    if settings.device == "cuda":
+        if gpu is None:
+            raise InputError("There is no NVIDIA GPU to use here: choose the device cpu or auto.")
+        if gpu.problem:
+            raise InputError(gpu.problem)
+        return "cuda", None
+    if gpu is None or gpu.problem:
+        return "cpu", gpu.problem if gpu else None
+    entry = choose_model(settings) if settings.model else catalogue.entries()[0]
+    if gpu.holds(entry):
+        return "cuda", None
+    return "cpu", (
+        f"The {gpu.name} is not used: it has {gpu.gb:.0f} GB of memory, "
+        f"and {entry.name} needs {entry.gpu_gb} GB."
+    )
+
+
+@functools.cache
+def find_gpu() -> Gpu | None:
+    """The first NVIDIA card. torch takes seconds to import, so it is asked only if one is there."""
+    smi = shutil.which("nvidia-smi")
+    # A container may have the device without the driver's tools, and WSL has neither on its path.
+    if not smi and not any(Path(node).exists() for node in ("/dev/nvidiactl", "/dev/dxg")):
+        return None
+    import torch
+
+    if torch.cuda.is_available():
+        card = torch.cuda.get_device_properties(0)
+        built_for = [int("".join(filter(str.isdigit, a))) for a in torch.cuda.get_arch_list()]
+        problem = None
+        if card.major * 10 + card.minor < min(built_for, default=0):
+            problem = (
+                f"The {card.name} is not used: it is older than this PyTorch supports, "
+                "so install a build for an earlier CUDA from pytorch.org/get-started."
+            )
+        return Gpu(card.name, card.total_memory / 2**30, card.major >= 8, problem)
+    gpu = _ask_driver(smi) if smi else None
+    if gpu is None:
+        return None
+    if torch.version.cuda is None:
+        advice = "this PyTorch has no CUDA, so install a CUDA build from pytorch.org/get-started"
+    else:
+        advice = (
+            f"CUDA {torch.version.cuda} cannot see it, "
+            "so update NVIDIA's driver and check CUDA_VISIBLE_DEVICES"
+        )
+    return gpu._replace(problem=f"The {gpu.name} is not used: {advice}.")
+
+
+def _ask_driver(smi: str) -> Gpu | None:
+    try:
+        cards = subprocess.run(
+            [smi, "--query-gpu=name,memory.total", "--format=csv,noheader,nounits"],
+            capture_output=True,
+            text=True,
+            check=True,
+            timeout=10,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        name, mebibytes = cards.stdout.partition("\n")[0].rsplit(",", 1)
+        return Gpu(name, float(mebibytes) / 1024)
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return None
+
+
+@functools.cache
+def cpu_has_bf16() -> bool:
+    """Whether bf16 runs in hardware. Where it is emulated, it is several times slower than fp32."""
+    if sys.platform == "linux":
+        flags = set(Path("/proc/cpuinfo").read_text("utf-8", "replace").split())
+        return bool(flags & {"avx512_bf16", "amx_bf16", "bf16"})
+    if platform.machine().lower() not in ("amd64", "x86_64"):
+        return False
+    import torch
+
+    return torch.cpu._is_avx512_bf16_supported()
