@@ -1,0 +1,101 @@
+"""Opening files with PyMuPDF, in a worker process."""
+
+import contextlib
+import sys
+from collections import OrderedDict
+from pathlib import Path
+
+import psutil
+import pymupdf
+from PIL import Image, ImageSequence
+
+from pagelens.errors import InputError, PasswordError
+from pagelens.pdf import limits
+from pagelens.pdf.reading import FileKey
+
+_KEPT_OPEN = 6
+_STORE_TRIMMED_AT = 140 << 20
+_PAGES_BEFORE_REOPENING = 400
+_open: OrderedDict[FileKey, tuple[pymupdf.Document, int]] = OrderedDict()
+
+pymupdf.set_messages(stream=sys.stderr)
+# Pillow reads only headers here, and the limit that applies is ours.
+Image.MAX_IMAGE_PIXELS = None
+
+
+def kept_open(key: FileKey) -> pymupdf.Document:
+    document, uses = _open.pop(key, (None, 0))
+    # MuPDF keeps every object that it has parsed, so memory would grow with the pages read.
+    # A repaired file would have to be repaired again.
+    if document is not None and uses >= _PAGES_BEFORE_REOPENING and not document.is_repaired:
+        _release(document)
+        document, uses = None, 0
+    if document is None:
+        document = open_file(key)
+    _open[key] = document, uses + 1
+    if len(_open) > _KEPT_OPEN:
+        close(next(iter(_open)))
+    pymupdf.TOOLS.reset_mupdf_warnings()
+    return document
+
+
+def close(key: FileKey) -> None:
+    if key in _open:
+        _release(_open.pop(key)[0])
+
+
+def trim_store() -> None:
+    """MuPDF keeps decoded pictures without limit, and a scan brings a new one on each page."""
+    if psutil.Process().memory_info().rss > _STORE_TRIMMED_AT:
+        pymupdf.TOOLS.store_shrink(100)
+
+
+def _release(document: pymupdf.Document) -> None:
+    document.close()
+    pymupdf.TOOLS.store_shrink(100)
+
+
+def open_file(key: FileKey) -> pymupdf.Document:
+    """Goes by the content, not the name: MuPDF would also open e-books and plain text."""
+    path = Path(key.path)
+    image_format = _image_format(path)
+    with path.open("rb") as file:
+        looks_like_pdf = b"%PDF" in file.read(4096)
+    document = None
+    with contextlib.suppress(pymupdf.FileDataError):
+        # MuPDF takes names as UTF-8, which a name on Linux need not be.
+        if any("\ud800" <= character <= "\udfff" for character in key.path):
+            document = pymupdf.open(stream=path.read_bytes(), filetype=image_format or "pdf")
+        else:
+            document = pymupdf.open(key.path, filetype=image_format or "pdf")
+    if document is None or not (document.is_pdf or image_format):
+        if looks_like_pdf or image_format:
+            raise InputError(f"{path.name} is damaged beyond repair.")
+        raise InputError(f"{path.name} is not a PDF, nor a PNG, JPEG or TIFF image.")
+    if document.is_encrypted and not document.authenticate(key.password or ""):
+        if key.password:
+            raise PasswordError(f"That password does not open {path.name}.")
+        raise PasswordError(f"{path.name} needs a password.")
+    if document.page_count == 0:
+        raise InputError(f"{path.name} has no pages that can be read.")
+    if document.page_count > limits.MAX_PAGES:
+        raise InputError(
+            f"{path.name} has {document.page_count:,} pages, and the limit is {limits.MAX_PAGES:,}."
+        )
+    return document
+
+
+def _image_format(path: Path) -> str | None:
+    try:
+        with Image.open(path, formats=["PNG", "JPEG", "TIFF"]) as image:
+            frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]
+            pixels = max(frame.width * frame.height for frame in frames)
+            image_format = "jpeg" if image.format == "MPO" else str(image.format).lower()
+    except Image.UnidentifiedImageError:
+        return None
+    if pixels > limits.MAX_IMAGE_PIXELS:
+        raise InputError(
+            f"{path.name} has {pixels / 1e6:,.0f} million pixels on a page, "
+            f"and the limit is {limits.MAX_IMAGE_PIXELS / 1e6:.0f} million."
+        )
+    return image_format
