@@ -1,0 +1,82 @@
+"""Loads weights from a folder: strictly, from safetensors, and without touching the network."""
+
+import importlib
+import sys
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors import SafetensorError
+
+from pagelens.errors import InputError
+from pagelens.models.hardware import Hardware
+
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+HEAD_PREFIX = "proj_layer."
+
+_NEVER_QUANTISED = ["lm_head", "model.visual", "model.vision_model", "model.connector"]
+
+# Its reports and progress bars would reach the user's terminal; faults are raised below instead.
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def load_weights(model_class: Any, folder: Path, hardware: Hardware, quantise: bool = False) -> Any:
+    dtype = DTYPES[hardware.dtype_name]
+    try:
+        model, report = model_class.from_pretrained(
+            folder,
+            dtype=dtype,
+            device_map=hardware.device,
+            quantization_config=_nf4(dtype) if quantise else None,
+            use_safetensors=True,
+            local_files_only=True,
+            output_loading_info=True,
+            ignore_mismatched_sizes=True,
+        )
+    except (OSError, ValueError, SafetensorError) as error:
+        cause = str(error).splitlines()[0].rstrip(".")
+        raise InputError(f"The model in {folder} cannot be loaded ({cause}).") from error
+    faults = {
+        "lacks": report["missing_keys"],
+        "has no use for": [k for k in report["unexpected_keys"] if not k.startswith(HEAD_PREFIX)],
+        "has the wrong shape for": [key for key, *_ in report["mismatched_keys"]],
+    }
+    for fault, keys in faults.items():
+        if keys:
+            raise InputError(f"The model in {folder} {fault} the weight {min(keys)}.")
+    if quantise:
+        _avoid_unfit_kernels(model)
+    return model.eval().requires_grad_(False)
+
+
+def _nf4(dtype: torch.dtype) -> Any:
+    _import_bitsandbytes_offline()
+    return transformers.BitsAndBytesConfig(
+        load_in_4bit=True,
+        bnb_4bit_quant_type="nf4",
+        bnb_4bit_use_double_quant=True,
+        bnb_4bit_compute_dtype=dtype,
+        llm_int8_skip_modules=_NEVER_QUANTISED,
+    )
+
+
+def _import_bitsandbytes_offline() -> None:
+    """On import it fetches a CPU kernel from the hub, unless `kernels` seems to be missing."""
+    kernels = sys.modules.get("kernels")
+    sys.modules["kernels"] = None  # type: ignore[assignment]
+    try:
+        importlib.import_module("bitsandbytes")
+    finally:
+        del sys.modules["kernels"]
+        if kernels is not None:
+            sys.modules["kernels"] = kernels
+
+
+def _avoid_unfit_kernels(model: Any) -> None:
+    """bitsandbytes picks its AVX-512 kernel for layers of any size, and it takes only some."""
+    for module in model.modules():
+        if getattr(module, "support_avx512bf16_for_cpu", False):
+            fits = module.out_features % 32 == 0 and module.in_features % 64 == 0
+            module.support_avx512bf16_for_cpu = fits

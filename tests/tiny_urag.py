@@ -1,0 +1,50 @@
+"""The URaG test vectors' checkpoint, and tokenizers for it, since it comes with none."""
+
+import json
+import shutil
+from pathlib import Path
+
+from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
+
+VECTORS = Path(__file__).parent / "data" / "urag-vectors"
+
+_TEXT = """Pagelens finds the page that holds the answer to a question about a report, a contract or
+a manual. How many people work there? What was the total in the year? Please try to answer the
+question with short words or phrases if possible. You are a helpful assistant. system user"""
+
+
+def with_special_tokens(tokenizer, vectors):
+    """Put the control tokens at the ids that the checkpoint knows them by."""
+    special = json.loads((vectors / "expected.json").read_text())["special_tokens"]
+    state = json.loads(tokenizer.to_str())
+    vocabulary = state["model"]["vocab"]
+    vocabulary.update({token: ids["id"] for token, ids in special.items()})
+    size = json.loads((vectors / "checkpoint" / "config.json").read_text())["vocab_size"]
+    vocabulary.update({f"unused{i}": i for i in set(range(size)) - set(vocabulary.values())})
+    tokenizer = Tokenizer.from_str(json.dumps(state))
+    tokenizer.add_special_tokens(list(special))
+    return tokenizer
+
+
+def reference_tokenizer(vectors):
+    """Knows the tokens of the vectors' prompts, and splits text where Qwen's would."""
+    tokens = json.loads((vectors / "expected.json").read_text())["text_tokens"]
+    vocabulary = {text: ids[0] for text, ids in tokens.items()}
+    tokenizer = Tokenizer(models.WordPiece(vocabulary, continuing_subword_prefix=""))
+    pieces = Regex(r" ?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+\n*|\s")
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(pieces, "isolated")
+    return with_special_tokens(tokenizer, vectors)
+
+
+def tiny_model_folder(folder):
+    """The checkpoint with a byte-level tokenizer, which can spell any text."""
+    shutil.copytree(VECTORS / "checkpoint", folder)
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    trainer = trainers.BpeTrainer(vocab_size=400, initial_alphabet=alphabet, show_progress=False)
+    tokenizer.train_from_iterator([_TEXT], trainer)
+    with_special_tokens(tokenizer, VECTORS).save(str(folder / "tokenizer.json"))
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "PreTrainedTokenizerFast"}')
+    return folder
