@@ -13,8 +13,6 @@ from pagelens.pdf.reading import Token
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_PRESERVE_LIGATURES | pymupdf.TEXT_CLIP
 _PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
-_CENTRE_ABOVE_BASELINE = 0.28
-_LEADER = re.compile(r"(?:[.·…_] ?){4,}")
 _LATIN_WORD = re.compile(r"[A-Za-z]{4,}")
 _VOWEL = re.compile(r"[aeiouyAEIOUY]")
 
@@ -56,8 +54,7 @@ def _line_words(line: dict, to_display: tuple[float, ...], drawn: int) -> Iterat
             spans.append(span)
         glyphs += span["chars"]
         spans += [span] * len(span["chars"])
-    text = "".join([glyph["c"] for glyph in glyphs])
-    text = _LEADER.sub(lambda leader: " " * len(leader[0]), text)
+    text = characters.without_leaders("".join([glyph["c"] for glyph in glyphs]))
     a, b, c, d, e, f = to_display
     dx, dy = line["dir"]
     angle = round(math.degrees(math.atan2(dx * b + dy * d, dx * a + dy * c)), 1) % 360
@@ -84,7 +81,9 @@ def _line_words(line: dict, to_display: tuple[float, ...], drawn: int) -> Iterat
         if not line["wmode"]:
             # Fonts misstate their heights, so the word is placed by its baseline and size.
             origin_x, origin_y = glyphs[start if span is spans[start] else end - 1]["origin"]
-            shift = _CENTRE_ABOVE_BASELINE * size - ((x - origin_x) * dy - (y - origin_y) * dx)
+            shift = characters.MIDDLE_ABOVE_BASELINE * size - (
+                (x - origin_x) * dy - (y - origin_y) * dx
+            )
             x, y = x + shift * dy, y - shift * dx
         token = Token(
             word,

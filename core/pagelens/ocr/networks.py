@@ -1,0 +1,114 @@
+"""PaddleOCR's detector and recogniser on onnxruntime. Only the OCR worker imports this."""
+
+import os
+import sys
+import types
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import psutil
+
+# PaddleX imports this only to download models, and it brings in torch: 3 s and 450 MB.
+sys.modules.setdefault("modelscope", types.ModuleType("modelscope"))
+
+from paddleocr import TextDetection, TextRecognition
+
+LINE_HEIGHT = 48
+_PIXELS_PER_STEP = 8
+_WIDEST_LINE = 3200
+_SQUEEZE = 0.85
+"""Narrower lines cost less. Below about 0.8, repeated letters and digits start to merge."""
+
+
+class LineReading(NamedTuple):
+    text: str
+    """From left to right as printed, whatever the script."""
+    places: list[float]
+    """Where each character is, as a fraction of the line's length."""
+    score: float
+    ink: tuple[float, float]
+    """The top and bottom of the letters, as fractions of the line's height."""
+
+
+class Networks:
+    def __init__(self, detector: tuple[str, str], recogniser: tuple[str, str]) -> None:
+        """Each is a model's name and its folder."""
+        cv2.setNumThreads(1)
+        self._detector = TextDetection(
+            model_name=detector[0],
+            model_dir=detector[1],
+            limit_side_len=4000,
+            limit_type="max",
+            thresh=0.3,
+            box_thresh=0.6,
+            unclip_ratio=1.5,
+            **_engine(keep_memory=False),
+        )
+        self._recogniser = TextRecognition(
+            model_name=recogniser[0], model_dir=recogniser[1], **_engine(keep_memory=True)
+        )
+
+    def detect(self, image: np.ndarray, scale: float) -> list[np.ndarray]:
+        """The corners of each line, clockwise from the top left, found at `scale`."""
+        size = np.array(image.shape[1::-1])
+        small_size = np.maximum(1, np.round(size * scale / 32)).astype(int) * 32
+        small = cv2.resize(image, tuple(small_size), interpolation=cv2.INTER_AREA)
+        (found,) = self._detector.predict(small)
+        return [(quad * size / small_size).astype(np.float32) for quad in found["dt_polys"]]
+
+    def read(self, image: np.ndarray, quad: np.ndarray) -> LineReading:
+        """The line that runs from the first corner to the second.
+
+        One line at a time: a batch is padded to its longest, which on a CPU only adds work.
+        """
+        length, height = extent(quad)
+        target = np.array([[0, 0], [length, 0], [length, height], [0, height]], np.float32)
+        line = cv2.warpPerspective(
+            image,
+            cv2.getPerspectiveTransform(quad, target),
+            (max(1, round(length)), max(1, round(height))),
+            flags=cv2.INTER_CUBIC,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        width = LINE_HEIGHT * length / height
+        width = round(min(_WIDEST_LINE, max(8, min(width, 320), width * _SQUEEZE)))
+        method = cv2.INTER_AREA if height > LINE_HEIGHT else cv2.INTER_LINEAR
+        line = cv2.resize(line, (width, LINE_HEIGHT), interpolation=method)
+        (result,) = self._recogniser.predict(line, return_word_box=True)
+        _, (_, groups, steps, _) = result["rec_text"]
+        characters = [character for group in groups for character in group]
+        places = [(step + 0.5) * _PIXELS_PER_STEP / width for group in steps for step in group]
+        return LineReading("".join(characters), places, float(result["rec_score"]), _ink(line))
+
+
+def _ink(line: np.ndarray) -> tuple[float, float]:
+    """The run of rows about the middle that letters cross, whatever their colour."""
+    grey = cv2.cvtColor(line, cv2.COLOR_BGR2GRAY)
+    _, dark = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY + cv2.THRESH_OTSU)
+    bare = np.flatnonzero((dark[:, 1:] == dark[:, :-1]).all(axis=1))
+    middle = LINE_HEIGHT // 2
+    top, bottom = (
+        bare[bare < middle].max(initial=-1) + 1,
+        bare[bare > middle].min(initial=LINE_HEIGHT),
+    )
+    return float(top / LINE_HEIGHT), float(bottom / LINE_HEIGHT)
+
+
+def extent(quad: np.ndarray) -> tuple[float, float]:
+    """A line's length and height."""
+    length, height = np.linalg.norm(quad[[1, 3]] - quad[0], axis=1)
+    return max(1.0, float(length)), max(1.0, float(height))
+
+
+def _engine(keep_memory: bool) -> dict:
+    cores = psutil.cpu_count(logical=False) or 1
+    if hasattr(os, "sched_getaffinity"):
+        cores = min(cores, len(os.sched_getaffinity(0)))
+    config = {
+        # The other half is for the model that indexes and answers meanwhile.
+        "intra_op_num_threads": min(4, max(1, cores // 2)),
+        "enable_cpu_mem_arena": keep_memory,
+        "enable_mem_pattern": False,
+    }
+    return {"engine": "onnxruntime", "device": "cpu", "engine_config": config}
