@@ -9,7 +9,7 @@ from pagelens.pdf.reading import Reading
 
 # Raise one when its step gives other results. They are apart so that a better layout never
 # costs anyone their OCR.
-_LAYOUT_VERSION = 1
+_LAYOUT_VERSION = 2
 _OCR_VERSION = 1
 
 _ILLEGIBLE = (
@@ -45,7 +45,7 @@ class ReadingStore:
         request = reading.summary.wants_ocr
         if request is None:
             return reading
-        known = [word.box for word in reading.words] if request.reason == "pictures" else []
+        known = [word.box for word in reading.words] if request.trusts_layer else []
         recognised = self._recogniser.recognise(
             self._document, page_index, request.region, known, stop
         )

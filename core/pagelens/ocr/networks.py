@@ -12,7 +12,7 @@ import psutil
 # PaddleX imports this only to download models, and it brings in torch: 3 s and 450 MB.
 sys.modules.setdefault("modelscope", types.ModuleType("modelscope"))
 
-from paddleocr import TextDetection, TextRecognition
+from paddleocr import TextDetection, TextRecognition  # noqa: E402
 
 LINE_HEIGHT = 48
 _PIXELS_PER_STEP = 8

@@ -48,7 +48,7 @@ def clean(word: str) -> str:
 def reversed_for_reading(
     items: Sequence[Item], runs_forwards: Callable[[Item], bool]
 ) -> list[Item]:
-    """From left-to-right positions to right-to-left reading, where numbers and Latin run forwards."""
+    """From printed order to right-to-left reading, in which numbers and Latin run forwards."""
     runs = [
         list(run) if forwards else list(run)[::-1]
         for forwards, run in groupby(items, runs_forwards)

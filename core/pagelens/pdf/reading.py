@@ -60,6 +60,8 @@ class OcrRequest(NamedTuple):
     reason: Literal["scan", "pictures"]
     """A scan has few words or none without OCR, so it goes first."""
     region: Box
+    trusts_layer: bool = True
+    """Whether OCR may skip the lines that the text layer has."""
 
 
 class Summary(NamedTuple):
@@ -95,7 +97,7 @@ class Reading(NamedTuple):
         request = stored.wants_ocr
         summary = stored._replace(
             pictures=tuple(Box(*box) for box in stored.pictures),
-            wants_ocr=OcrRequest(request[0], Box(*request[1])) if request else None,
+            wants_ocr=OcrRequest(request[0], Box(*request[1]), request[2]) if request else None,
             folios=tuple(stored.folios),
             headings=tuple(Heading(*heading) for heading in stored.headings),
         )

@@ -1,0 +1,1 @@
+"""From words with positions to reading order, table rows and paragraphs."""

@@ -1,0 +1,138 @@
+"""What parts each line from the next: a wrap, the end of an item or heading, or a paragraph."""
+
+import itertools
+import re
+import statistics
+
+from pagelens.pdf import characters
+from pagelens.pdf.layout.fragments import Fragment
+from pagelens.pdf.layout.tables import Line
+
+_SENTENCE_END = re.compile(r"[.!?:。！？：][\"”’)]?$")
+_BROKEN_WORD = re.compile(r"([^\W\d_]+)[-‐\xad]$")
+_LETTERS = re.compile(r"[^\W\d_]+")
+# Words that begin compounds far more often than they begin a longer word.
+_COMPOUND_STARTS = frozenset(
+    ["self", "non", "well", "third", "long", "short", "high", "low", "full", "half", "cross"]
+)
+
+
+def endings(lines: list[Line]) -> list[str]:
+    """For each line of a block but the last."""
+    prose = [line[0][0] for line in lines if len(line) == 1]
+    gaps = [
+        (b[0][0].top - a[0][0].bottom) / a[0][0].size
+        for a, b in itertools.pairwise(lines)
+        if len(a) == len(b) == 1 and b[0][0].runs_on_from(a[0][0])
+    ]
+    usual_gap = min(statistics.median(gaps), 1.7) if gaps else 0.35
+    right = max((fragment.x1 for fragment in prose), default=0.0)
+    result = []
+    for index, (line, following) in enumerate(itertools.pairwise(lines)):
+        above, below = line[0][-1], following[0][0]
+        if len(line) == len(following) == 1:
+            # A short quotation or a text beside a picture has a margin of its own.
+            near = [
+                other[0][0].x1 for other in lines[max(0, index - 3) : index + 4] if len(other) == 1
+            ]
+            margin = (
+                max(near)
+                if len(near) > 4 and max(near) - above.x0 > 0.6 * (right - above.x0)
+                else right
+            )
+            result.append(_between_prose(above, below, usual_gap, margin))
+            continue
+        gap = (below.top - max(cell[-1].bottom for cell in line)) / above.size
+        table_goes_on = any(len(later) > 1 for later in lines[index + 1 : index + 4])
+        if len(line) == 1 and gap < 0.6 and len(following[0]) > 1 and below.runs_on_from(above):
+            result.append(" ")
+        elif len(line) == len(following[:2]) or (len(line) > 1 and len(following) > 1):
+            result.append("\n\n" if gap > 3.5 else "\n")
+        else:
+            result.append("\n" if table_goes_on and gap < 2 else "\n\n")
+    return result
+
+
+def between_blocks(last: Line, first: Line) -> str:
+    """A sentence may run on from the foot of one column to the head of the next."""
+    above, below = last[0][-1], first[0][0]
+    runs_on = (
+        len(last) == len(first) == 1
+        and len(above.words) > 3
+        and _same_size(above, below)
+        and below.text[0].islower()
+        and not _SENTENCE_END.search(above.text)
+    )
+    return " " if runs_on else "\n\n"
+
+
+def _between_prose(above: Fragment, below: Fragment, usual_gap: float, margin: float) -> str:
+    size = min(above.size, below.size)
+    gap = (below.top - above.bottom) / size
+    ended = bool(_SENTENCE_END.search(above.text))
+    runs_on = below.runs_on_from(above) and not ended
+    restyled = not _same_size(above, below) or (above.bold != below.bold and not runs_on)
+    if restyled:
+        under_heading = above.size > 1.1 * below.size or (above.bold and _same_size(above, below))
+        return "\n" if under_heading and gap < 3 else "\n\n"
+    spaced = gap > usual_gap + (0.6 if runs_on else 0.35)
+    if below.starts_item and (
+        ended
+        or spaced
+        or not below.text[0].isalnum()
+        or above.x1 < margin - 4 * size
+        or below.x0 < above.x0 - size / 2
+        or above.starts_item
+    ):
+        return "\n" if gap < usual_gap + 1.2 else "\n\n"
+    if spaced or not above.overlaps(below):
+        return "\n\n"
+    if above.monospaced and below.monospaced and not (runs_on and _is_sentence(above)):
+        return "\n"
+    first_word = below.words[0]
+    had_room = above.x1 + first_word.x1 - first_word.x0 + size < margin
+    indented = below.x0 > above.x0 + 0.8 * size and not above.starts_item
+    if ended and indented and below.x1 >= above.x1 - size and not below.text[0].islower():
+        return "\n\n"
+    if runs_on and (len(above.words) > 1 or _BROKEN_WORD.search(above.text)):
+        return " "
+    is_large = len(above.words) > 1 and above.size >= 16 and not ended
+    return " " if not had_room and (above.width > 11 * size or is_large) else "\n"
+
+
+def _same_size(above: Fragment, below: Fragment) -> bool:
+    tolerance = 1.1 if min(above.first, below.first) >= 0 else 1.3
+    return 1 / tolerance < above.size / below.size < tolerance
+
+
+def _is_sentence(fragment: Fragment) -> bool:
+    """Typewritten prose wraps, and code does not."""
+    return len(fragment.words) > 4 and not re.search(r"[=_{}\[\]#]|\w\(|--\w", fragment.text)
+
+
+def mend(word: str, following: str, vocabulary: set[str]) -> tuple[str, str]:
+    """A word at a wrap, and what parts it from the next. `vocabulary` is the page's, lowercased."""
+    if characters.IS_UNSPACED.match(word) and characters.IS_UNSPACED.match(following):
+        return word, ""
+    broken, rest = _BROKEN_WORD.search(word), _LETTERS.match(following)
+    if not (broken and rest):
+        return word, "" if re.search(r"\w[-–/]$", word) and following[0].isalnum() else " "
+    head, tail = broken[1].lower(), rest[0].lower()
+    if tail in ("and", "or") and head + tail not in vocabulary:
+        return word, " "
+    is_compound = (
+        f"{head}-{tail}" in vocabulary
+        or head in _COMPOUND_STARTS
+        or (following[0].isupper() and not broken[1].isupper())
+        or len(head) == 1
+        or (min(len(head), len(tail)) > 3 and ({head, tail} <= vocabulary or tail == "based"))
+        or ("-" in word[:-1] + following and (head in vocabulary or tail in vocabulary))
+    )
+    keeps_hyphen = is_compound and word[-1] != "\xad" and head + tail not in vocabulary
+    return word if keeps_hyphen else word[:-1], ""
+
+
+def vocabulary_of(wrapped_text: str) -> set[str]:
+    """Words and compounds, leaving out the halves of those that are broken over two lines."""
+    whole = re.sub(r"(?<![^\W\d_])[^\W\d_]+[-‐\xad]\n[^\W\d_]+", " ", wrapped_text.lower())
+    return {*_LETTERS.findall(whole), *re.findall(r"\b(?=([^\W\d_]+-[^\W\d_]+))", whole)}
