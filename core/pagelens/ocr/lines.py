@@ -48,7 +48,7 @@ def is_legible(line: LineReading, quad: np.ndarray) -> bool:
 
 
 def _is_beyond_doubt(line: LineReading, quad: np.ndarray) -> bool:
-    return line.score > 0.98 and _density(line, quad) > 1.3 and len(line.text) > 2
+    return line.score > 0.95 and _density(line, quad) > 1.2 and len(line.text) > 2
 
 
 def _density(line: LineReading, quad: np.ndarray) -> float:

@@ -124,7 +124,7 @@ def centred_in(rects: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def first_around(rects: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """For each of `rects`, the index of the first of `others` that holds its centre, or their count."""
+    """For each of `rects`, the first of `others` that holds its centre, or else their count."""
     x, y = ((rects[:, :2] + rects[:, 2:]) / 2).T[:, :, None]
     first = np.full(len(rects), len(others))
     step = max(1, 2_000_000 // max(1, len(rects)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pymupdf
 
-from pagelens.pdf import text_layer, visibility
+from pagelens.pdf import form_fields, text_layer, visibility
 from pagelens.pdf.geometry import WHOLE_PAGE
 from pagelens.pdf.layout import landmarks, reading_order
 from pagelens.pdf.marks import Marks, bounds, centred_in, share_covered
@@ -48,7 +48,9 @@ def read(page: pymupdf.Page, recognised: Sequence[Token] | None) -> Reading:
             if not known
         ]
 
-    in_order = [Token(*token[:-1], index) for index, token in enumerate(tokens)]
+    in_order = form_fields.apply(
+        page, [Token(*token[:-1], index) for index, token in enumerate(tokens)]
+    )
     arranged = reading_order.arrange(in_order + added, marks.rules())
     words = reading_order.to_words(arranged, width, height)
     source: Source = ("mixed" if tokens else "ocr") if added else "text layer" if tokens else "none"

@@ -1,6 +1,7 @@
 """What `Document` asks of its worker processes."""
 
 import contextlib
+import gc
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,6 +21,9 @@ _HIGHLIGHT_COLOUR = (1.0, 0.85, 0.2)
 _MUPDF_ERRORS = (pymupdf.mupdf.FzErrorBase, RuntimeError, ValueError, IndexError)
 
 close = files.close
+
+# A page makes thousands of small objects and no cycles, and collecting them often is slow.
+gc.set_threshold(100_000)
 
 
 def describe(key: FileKey) -> tuple[bool, tuple[tuple[float, float], ...], tuple[str, ...]]:

@@ -60,7 +60,7 @@ def _line_words(line: dict, to_display: tuple[float, ...]) -> Iterator[LayerWord
     glyphs: list[dict] = []
     spans: list[dict] = []
     for span in line["spans"]:
-        if glyphs and _is_footnote_mark(span, glyphs):
+        if glyphs and (_is_footnote_mark(span, glyphs) or _leaves_latin(span, glyphs[-1])):
             glyphs.append({"c": " "})
             spans.append(span)
         glyphs += span["chars"]
@@ -168,6 +168,12 @@ def _is_footnote_mark(span: dict, before: list[dict]) -> bool:
     return span["chars"][0]["c"].isdigit() and (tail[-1].isdigit() or " " not in tail)
 
 
+def _leaves_latin(span: dict, last: dict) -> bool:
+    first = span["chars"][0]["c"] if span["chars"] else ""
+    is_other = first == "\ufffd" or bool(characters.RIGHT_TO_LEFT.match(first))
+    return is_other and last["c"].isascii() and last["c"].isalpha()
+
+
 def _as_bullet(unmapped: str) -> str:
     """Symbol fonts put their bullets in the private use area."""
     return "•" if len(unmapped) == 1 and "\ue000" <= unmapped <= "\uf8ff" else ""
@@ -189,9 +195,17 @@ def _is_noise(page: pymupdf.Page, font: str, tokens: list[Token]) -> bool:
         if len(steps) > 2 and statistics.median(steps) < 0.7:
             return True
     latin = set(_LATIN_WORD.findall(text))
-    if len(latin) >= 12 and sum(not _VOWEL.search(word) for word in latin) > 0.3 * len(latin):
+    if len(latin) >= 12 and _are_unpronounceable(latin):
         return True
     return share_plausible(tokens[:30]) < 0.4 and _has_no_mapping(page, font)
+
+
+def _are_unpronounceable(words: set[str]) -> bool:
+    """As when every letter's code is shifted. A page of acronyms still has some real words."""
+    vowels = [
+        len(_VOWEL.findall(word)) / len(word) for word in sorted(words)[:: len(words) // 40 + 1]
+    ]
+    return vowels.count(0) > 0.3 * len(vowels) and sum(v > 0.3 for v in vowels) < 0.15 * len(vowels)
 
 
 def share_plausible(tokens: list[Token]) -> float:

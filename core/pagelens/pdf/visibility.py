@@ -43,10 +43,10 @@ def split(
         if not (doubtful[index] or colour is None or min(colour.to_bytes(3)) > 215):
             legible = True
         elif any(map(str.isalnum, token.text)):
-            legible = pixels.show_ink(token)
+            legible = pixels.show_ink(token) or (colour is None and pixels.show_ink_above(token))
         else:
-            # A full stop has too little ink to judge, and goes the way of the word before.
-            legible = pixels.show_any_ink(token) and (legible or len(token.text) == 1)
+            # Punctuation has little ink, and on a scan it goes the way of the word before.
+            legible = legible if colour is None else pixels.show_any_ink(token)
         if legible:
             covered = colour is None or (under_picture[index] and not pixels.depend_on(token))
             (hidden if covered else shown).append(token)
@@ -82,11 +82,16 @@ class _Pixels:
             return bool(varied[1:-1].any() if len(varied) > 4 else varied.any())
         return bool(longest_blank < min(1.2 * token.size * self._scale, 0.75 * len(varied)))
 
+    def show_ink_above(self, token: Token) -> bool:
+        """A scan's hidden words often sit a little low, on the bare paper between two lines."""
+        on_paper = np.median(self._crop(self._drawn, token)) > 190
+        return bool(on_paper) and self.show_ink(token._replace(y=token.y - 0.5 * token.size))
+
     def show_any_ink(self, token: Token) -> bool:
         return bool(np.ptp(self._crop(self._drawn, token), axis=(0, 1)).max() > _FAINTEST)
 
     def depend_on(self, token: Token) -> bool:
-        """Whether the page looks different without the word: a picture over it may be see-through."""
+        """Whether the page looks different without the word: a picture may be see-through."""
         change = self._crop(self._drawn, token) - self._crop(self._drawn_without_text, token)
         return bool(np.abs(change).max() > _FAINTEST)
 
@@ -98,7 +103,9 @@ class _Pixels:
     def _drawn_without_text(self) -> np.ndarray:
         with pymupdf.open() as scratch:
             number = self._page.number
-            scratch.insert_pdf(self._page.parent, number, number, links=False, widgets=False)
+            scratch.insert_pdf(
+                self._page.parent, from_page=number, to_page=number, links=False, widgets=False
+            )
             page = scratch[0]
             page.add_redact_annot(page.rect * page.derotation_matrix, fill=False)
             page.apply_redactions(pymupdf.PDF_REDACT_IMAGE_NONE, pymupdf.PDF_REDACT_LINE_ART_NONE)
