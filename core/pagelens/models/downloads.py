@@ -5,6 +5,7 @@ written here, in the cache's layout, from what `hub_connection` streams.
 """
 
 import contextlib
+import dataclasses
 import fnmatch
 import hashlib
 import json
@@ -85,7 +86,9 @@ def _release_shared_files(model: HubModel) -> None:
     cache = scan_cache_dir(constants.HF_HUB_CACHE)
     for repo in cache.repos:
         if (repo.repo_type, repo.repo_id) == ("model", model.repo) and repo.revisions:
-            cache.delete_revisions(*(each.commit_hash for each in repo.revisions)).execute()
+            # A fork has the same commits, and revisions are deleted by commit alone.
+            alone = dataclasses.replace(cache, repos=frozenset([repo]))
+            alone.delete_revisions(*(each.commit_hash for each in repo.revisions)).execute()
 
 
 def _repo_folder(model: HubModel) -> Path:

@@ -26,7 +26,7 @@ class Hardware:
     gpu_name: str | None = None
     gpu_gb: float = 0.0
     gpu_note: str | None = None
-    """Why a GPU that is present is not used, or not used for the strongest model."""
+    """Why a GPU that is present is not used."""
 
 
 class Gpu(NamedTuple):
@@ -36,9 +36,10 @@ class Gpu(NamedTuple):
     problem: str | None = None
     """Why torch cannot use it."""
 
-    def holds(self, entry: ModelEntry) -> bool:
-        # A card sold as 6 GB reports a little less.
-        return self.gb >= entry.gpu_gb * 0.93
+
+def suits(gpu_gb: int, gpu: Gpu | None) -> bool:
+    """Whether a model that needs this much GPU memory runs. A 6 GB card reports a little less."""
+    return not gpu_gb or (gpu is not None and not gpu.problem and gpu.gb >= gpu_gb * 0.93)
 
 
 def detect(settings: Settings) -> Hardware:
@@ -72,11 +73,7 @@ def choose_model(settings: Settings) -> ModelEntry:
     if settings.model is not None:
         return catalogue.find(settings.model)
     gpu = find_gpu() if settings.device in ("auto", "cuda") else None
-    return next(
-        entry
-        for entry in catalogue.entries()
-        if not entry.gpu_gb or (gpu and not gpu.problem and gpu.holds(entry))
-    )
+    return next(entry for entry in catalogue.entries() if suits(entry.gpu_gb, gpu))
 
 
 def _choose_device(
@@ -97,7 +94,7 @@ def _choose_device(
     if gpu is None or gpu.problem:
         return "cpu", gpu.problem if gpu else None
     entry = choose_model(settings) if settings.model else catalogue.entries()[0]
-    if gpu.holds(entry):
+    if suits(entry.gpu_gb, gpu):
         return "cuda", None
     return "cpu", (
         f"The {gpu.name} is not used: it has {gpu.gb:.0f} GB of memory, "

@@ -216,12 +216,13 @@ def test_nothing_but_the_model_is_asked_for_and_nothing_is_told(hub, model, monk
 
 @pytest.mark.parametrize("fetch", [stop_part_way, lambda _, model: downloads.download(model)])
 def test_remove_deletes_that_model_only(hub, model, tmp_path, fetch):
-    other = hub.add("acme/other", {"config.json": b"{}"})
-    downloads.download(other)
+    forks = [hub.add(f"acme/fork{number}", FILES) for number in range(5)]
+    for fork in forks:
+        downloads.download(fork)
     fetch(hub, model)
     downloads.remove(model)
     downloads.remove(model)
-    assert downloads.missing([model, other]) == [model]
+    assert downloads.missing([model, *forks]) == [model]
     assert "models--acme--tiny" not in [path.name for path in (tmp_path / "cache").iterdir()]
 
 
