@@ -3,12 +3,14 @@
 A table has gutters too, so `gutter_test` is asked about each one.
 """
 
-from collections.abc import Iterator, Sequence
+import itertools
+import statistics
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from pagelens.pdf.layout.fragments import Fragment, Row, into_rows
 from pagelens.pdf.layout.gutter_test import Sides
-from pagelens.pdf.reading import Rect
+from pagelens.pdf.layout.ruling import Ruling
 
 # Bounds on the work for a map or a scatter plot, whose labels have no order to find.
 _MOST_GUTTERS = 40
@@ -23,9 +25,33 @@ class Gutter(NamedTuple):
     """It runs through `rows[start:end]`."""
 
 
-def blocks(fragments: list[Fragment], rules: Sequence[Rect], depth: int = 0) -> Iterator[list[Row]]:
+def blocks(fragments: list[Fragment], ruling: Ruling) -> Iterator[list[Row]]:
+    """A header and a footer are set aside first, since a gutter may well run on into them."""
     rows = into_rows(fragments)
-    gutter = _column_gutter(rows, rules) if depth < _MOST_CUTS else None
+    sections = _sections(rows, Gutter(0, 0, 0, len(rows)))
+    body_size = statistics.median(fragment.size for fragment in fragments)
+
+    def is_furniture(section: Gutter, gap: float) -> bool:
+        is_small = all(
+            line.size < 1.15 * body_size for line in _flat(rows[section.start : section.end])
+        )
+        return section.end - section.start <= 2 and is_small and gap > 2.5 * body_size
+
+    start, end = 0, len(rows)
+    if len(sections) > 1 and len(rows) > 5:
+        head, foot = sections[0], sections[-1]
+        gaps = [below[0].y - above[0].y for above, below in itertools.pairwise(rows)]
+        # The rows of an airy table are all far apart.
+        body_size = max(body_size, 0.7 * statistics.median(gaps))
+        start = head.end if is_furniture(head, gaps[head.end - 1]) else start
+        end = foot.start if is_furniture(foot, gaps[foot.start - 1]) else end
+    for part in (rows[:start], rows[start:end], rows[end:]):
+        yield from _cut(_flat(part), ruling, 0)
+
+
+def _cut(fragments: list[Fragment], ruling: Ruling, depth: int) -> Iterator[list[Row]]:
+    rows = into_rows(fragments)
+    gutter = _column_gutter(rows, ruling) if depth < _MOST_CUTS else None
     if gutter is None:
         if rows:
             yield rows
@@ -37,14 +63,14 @@ def blocks(fragments: list[Fragment], rules: Sequence[Rect], depth: int = 0) -> 
         [fragment for fragment in beside if fragment.x0 >= gutter.x0],
         _flat(rows[gutter.end :]),
     ):
-        yield from blocks(part, rules, depth + 1)
+        yield from _cut(part, ruling, depth + 1)
 
 
 def _flat(rows: list[Row]) -> list[Fragment]:
     return [fragment for row in rows for fragment in row]
 
 
-def _column_gutter(rows: list[Row], rules: Sequence[Rect]) -> Gutter | None:
+def _column_gutter(rows: list[Row], ruling: Ruling) -> Gutter | None:
     def height(gutter: Gutter) -> float:
         return rows[gutter.end - 1][0].y - rows[gutter.start][0].y
 
@@ -52,13 +78,13 @@ def _column_gutter(rows: list[Row], rules: Sequence[Rect]) -> Gutter | None:
     trimmed = {_without_strays(rows, gutter) for gutter in _gutters(rows)}
     tallest = sorted(trimmed, key=lambda gutter: (-round(height(gutter)), gutter))
     for candidate in tallest[:_MOST_GUTTERS]:
-        for gutter in _between_tables(rows, candidate, rules):
-            sides = _sides(rows, gutter, rules)
+        for gutter in _between_tables(rows, candidate, ruling):
+            sides = _sides(rows, gutter, ruling)
             if not sides.are_side_by_side():
                 continue
             if sides.are_table():
                 tables.append(gutter)
-            elif not any(
+            elif sides.are_both_lists() or not any(
                 # Two cells of a table can look like columns, if only the table's own rows are seen.
                 min(table.end, gutter.end) - max(table.start, gutter.start)
                 > 0.6 * (gutter.end - gutter.start)
@@ -69,8 +95,8 @@ def _column_gutter(rows: list[Row], rules: Sequence[Rect]) -> Gutter | None:
     return None
 
 
-def _sides(rows: list[Row], gutter: Gutter, rules: Sequence[Rect]) -> Sides:
-    return Sides(rows[gutter.start : gutter.end], gutter.x0, gutter.x1, rules)
+def _sides(rows: list[Row], gutter: Gutter, ruling: Ruling) -> Sides:
+    return Sides(rows[gutter.start : gutter.end], gutter.x0, gutter.x1, ruling)
 
 
 def _gutters(rows: list[Row]) -> Iterator[Gutter]:
@@ -115,26 +141,26 @@ def _sections(rows: list[Row], gutter: Gutter) -> list[Gutter]:
 
 
 def _without_strays(rows: list[Row], gutter: Gutter) -> Gutter:
-    """A header or footer may leave the gutter clear without being part of either column."""
+    """A date above two columns, or a heading below them, leaves the gutter clear too."""
 
-    def is_stray(section: Gutter, inner: Gutter, own_side_is_left: bool) -> bool:
-        fragments = _flat(rows[section.start : section.end])
-        on_left = {fragment.x0 < gutter.x0 for fragment in fragments}
-        if section.end - section.start > 2 or on_left == {own_side_is_left}:
-            return False
-        at_edge = section.start == 0 or section.end == len(rows)
-        is_small = fragments[0].size <= rows[inner.start][0].size and inner.end - inner.start > 3
-        return len(on_left) == 1 or (at_edge and is_small)
+    def sides(start: int, end: int) -> set[str]:
+        fragments = _flat(rows[start:end])
+        return {"left" if fragment.x0 < gutter.x0 else "right" for fragment in fragments}
+
+    def is_stray(section: Gutter, side: str, inner_rows: set[str]) -> bool:
+        is_short = section.end - section.start <= 2
+        return is_short and sides(section.start, section.end) == {side} and inner_rows != {side}
 
     sections = _sections(rows, gutter)
-    while len(sections) > 1 and is_stray(sections[0], sections[1], True):
+    head, foot = sections[0], sections[-1]
+    if len(sections) > 1 and is_stray(head, "right", sides(head.end, head.end + 1)):
         del sections[0]
-    while len(sections) > 1 and is_stray(sections[-1], sections[-2], False):
+    if len(sections) > 1 and is_stray(foot, "left", sides(max(0, foot.start - 2), foot.start)):
         del sections[-1]
     return gutter._replace(start=sections[0].start, end=sections[-1].end)
 
 
-def _between_tables(rows: list[Row], gutter: Gutter, rules: Sequence[Rect]) -> list[Gutter]:
+def _between_tables(rows: list[Row], gutter: Gutter, ruling: Ruling) -> list[Gutter]:
     """A gutter between two columns may run on through a table that spans them both."""
     sections = _sections(rows, gutter)
     if len(sections) == 1:
@@ -142,11 +168,11 @@ def _between_tables(rows: list[Row], gutter: Gutter, rules: Sequence[Rect]) -> l
     stretches: list[Gutter] = []
     was_table = True
     for section in sections:
-        is_table = section.end - section.start > 2 and _sides(rows, section, rules).are_figures()
+        is_table = section.end - section.start > 2 and _sides(rows, section, ruling).are_figures()
         if is_table or was_table:
             stretches.append(section)
         else:
             stretches[-1] = stretches[-1]._replace(end=section.end)
         was_table = is_table
-    has_prose = any(_sides(rows, stretch, rules).are_both_prose() for stretch in stretches)
+    has_prose = any(_sides(rows, stretch, ruling).are_both_prose() for stretch in stretches)
     return stretches if has_prose else [gutter]

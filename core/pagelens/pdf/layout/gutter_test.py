@@ -5,15 +5,14 @@ Three kinds of evidence are weighed: ruled lines, the order in which the file dr
 """
 
 import itertools
-from collections.abc import Sequence
 
 from pagelens.pdf.layout.fragments import Fragment, Row
-from pagelens.pdf.reading import Rect
+from pagelens.pdf.layout.ruling import Ruling
 
 
 class Sides:
-    def __init__(self, rows: list[Row], x0: float, x1: float, rules: Sequence[Rect]) -> None:
-        self._rows, self._x0, self._x1, self._rules = rows, x0, x1, rules
+    def __init__(self, rows: list[Row], x0: float, x1: float, ruling: Ruling) -> None:
+        self._rows, self._x0, self._x1, self._ruling = rows, x0, x1, ruling
         # On each side, the fragment of each row that is nearest to the gutter.
         self._left: list[Fragment] = []
         self._right: list[Fragment] = []
@@ -40,6 +39,17 @@ class Sides:
         sides = self._left, self._right
         return all(len(side) > 2 and _is_prose(side) for side in sides)
 
+    def are_both_lists(self) -> bool:
+        sides = self._left, self._right
+        return all(sum(line.starts_item for line in side) > max(1, len(side) / 4) for side in sides)
+
+    def _are_captioned_figures(self) -> bool:
+        """Large key figures side by side, each above what it counts."""
+        return all(
+            1 < len(side) < 5 and all(side[0].size > 1.45 * line.size for line in side[1:])
+            for side in (self._left, self._right)
+        )
+
     def are_figures(self) -> bool:
         """Figures, each level with something across the gutter."""
         return self._level > 1 and any(
@@ -55,6 +65,10 @@ class Sides:
             return False
         if self._rules_across() >= max(2, len(self._rows) / 12):
             return True
+        if self._is_boxed():
+            return True
+        if self.are_both_lists() or self._are_captioned_figures():
+            return False
         lines = len(left) + len(right)
         pairs, longest_turn = self._turns() if self.order_known else (0, lines)
         prose = _is_prose(left), _is_prose(right)
@@ -71,8 +85,6 @@ class Sides:
             return self.are_figures() or (short and self._level == len(left) == len(right))
         if self.are_figures():
             return True
-        if all(sum(line.starts_item for line in side) > 1 for side in (left, right)):
-            return False
         if any(prose):
             # Terms beside their definitions are few and short.
             terms, text = (right, left) if prose[0] else (left, right)
@@ -82,17 +94,23 @@ class Sides:
             )
         return aligned >= 0.6 and self._level > 1
 
+    def _is_boxed(self) -> bool:
+        """A few lines between the rules of a grid. A rule between two long columns is no grid."""
+        top, bottom, reach = self._rows[0][0].y, self._rows[-1][0].y, 3 * self._left[0].size
+        return (
+            len(self._rows) < 20
+            and self._ruling.has_wall(self._x0, self._x1, top, bottom)
+            and bool(self._ruling.heights(self._x0, self._x1, top - reach, top))
+            and bool(self._ruling.heights(self._x0, self._x1, bottom, bottom + reach))
+            and not (self.are_both_prose() and min(len(self._left), len(self._right)) > 6)
+        )
+
     def _rules_across(self) -> int:
         top = max(self._left[0].y, self._right[0].y)
         bottom = min(self._left[-1].y, self._right[-1].y)
-        margin = min(2.0, (self._x1 - self._x0) / 4)
-        inside = [rule for rule in self._rules if top < rule[1] < bottom]
-        # A table's rule may be drawn a cell at a time, so each half of the gutter is looked at.
-        halves = [
-            {round(y) for x0, y, x1, _ in inside if x0 < x < x1}
-            for x in (self._x0 + margin, (self._x0 + self._x1) / 2, self._x1 - margin)
-        ]
-        return len({y // 4 for y in set.intersection(*halves)})
+        margin = (self._x1 - self._x0) / 4
+        heights = self._ruling.heights(self._x0 + margin, self._x1 - margin, top, bottom)
+        return len({y // 4 for y in heights})
 
     def _turns(self) -> tuple[int, int]:
         """How often drawing crosses the gutter to level text, and the most lines between times."""

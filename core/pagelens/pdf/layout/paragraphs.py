@@ -19,6 +19,8 @@ _COMPOUND_STARTS = frozenset(
 
 def endings(lines: list[Line]) -> list[str]:
     """For each line of a block but the last."""
+    if _is_bar(lines):
+        return ["\t"] * (len(lines) - 1)
     prose = [line[0][0] for line in lines if len(line) == 1]
     gaps = [
         (b[0][0].top - a[0][0].bottom) / a[0][0].size
@@ -40,7 +42,9 @@ def endings(lines: list[Line]) -> list[str]:
                 if len(near) > 4 and max(near) - above.x0 > 0.6 * (right - above.x0)
                 else right
             )
-            result.append(_between_prose(above, below, usual_gap, margin))
+            third = lines[index + 2][0][0] if index + 2 < len(lines) else None
+            hangs = third is not None and abs(third.x0 - below.x0) < below.size / 2
+            result.append(_between_prose(above, below, usual_gap, margin, hangs))
             continue
         gap = (below.top - max(cell[-1].bottom for cell in line)) / above.size
         table_goes_on = any(len(later) > 1 for later in lines[index + 1 : index + 4])
@@ -53,12 +57,16 @@ def endings(lines: list[Line]) -> list[str]:
     return result
 
 
-def between_blocks(last: Line, first: Line) -> str:
+def between_blocks(block: list[Line], following: list[Line]) -> str:
     """A sentence may run on from the foot of one column to the head of the next."""
+    if _is_bar(block) and _is_bar(following):
+        return "\n"
+    last, first = block[-1], following[0]
     above, below = last[0][-1], first[0][0]
     runs_on = (
         len(last) == len(first) == 1
         and len(above.words) > 3
+        and below.top - above.bottom < above.size
         and _same_size(above, below)
         and below.text[0].islower()
         and not _SENTENCE_END.search(above.text)
@@ -66,7 +74,21 @@ def between_blocks(last: Line, first: Line) -> str:
     return " " if runs_on else "\n\n"
 
 
-def _between_prose(above: Fragment, below: Fragment, usual_gap: float, margin: float) -> str:
+def _is_bar(lines: list[Line]) -> bool:
+    """A chart's bar has its figures above its name, and reads best as a table row."""
+    labels = [line[0][0] for line in lines]
+    return (
+        1 < len(lines) < 9
+        and all(len(line) == 1 for line in lines)
+        and all(label.numeric and label.overlaps(labels[-1]) for label in labels[:-1])
+        and len(labels[-1].words) < 4
+    )
+
+
+def _between_prose(
+    above: Fragment, below: Fragment, usual_gap: float, margin: float, hangs: bool
+) -> str:
+    """`hangs` is whether the line after these two starts where the second does."""
     size = min(above.size, below.size)
     gap = (below.top - above.bottom) / size
     ended = bool(_SENTENCE_END.search(above.text))
@@ -75,7 +97,9 @@ def _between_prose(above: Fragment, below: Fragment, usual_gap: float, margin: f
     if restyled:
         under_heading = above.size > 1.1 * below.size or (above.bold and _same_size(above, below))
         return "\n" if under_heading and gap < 3 else "\n\n"
-    spaced = gap > usual_gap + (0.6 if runs_on else 0.35)
+    is_full = above.x1 > margin - 5 * size and len(above.words) > 5
+    # An icon or a formula in a line pushes it down.
+    spaced = gap > usual_gap + ((1.8 if is_full else 0.6) if runs_on else 0.35)
     if below.starts_item and (
         ended
         or spaced
@@ -91,7 +115,7 @@ def _between_prose(above: Fragment, below: Fragment, usual_gap: float, margin: f
         return "\n"
     first_word = below.words[0]
     had_room = above.x1 + first_word.x1 - first_word.x0 + size < margin
-    indented = below.x0 > above.x0 + 0.8 * size and not above.starts_item
+    indented = below.x0 > above.x0 + 0.8 * size and not (above.starts_item or hangs)
     if ended and indented and below.x1 >= above.x1 - size and not below.text[0].islower():
         return "\n\n"
     if runs_on and (len(above.words) > 1 or _BROKEN_WORD.search(above.text)):

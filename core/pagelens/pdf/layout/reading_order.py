@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pagelens.pdf import characters
 from pagelens.pdf.layout import columns, fragments, paragraphs, tables
 from pagelens.pdf.layout.fragments import Fragment
+from pagelens.pdf.layout.ruling import Ruling
 from pagelens.pdf.layout.tables import Line
 from pagelens.pdf.reading import Rect, Token, to_box
 from pagelens.pdf.words import Word
@@ -18,14 +19,14 @@ def arrange(tokens: Sequence[Token], rules: Sequence[Rect]) -> list[tuple[Line, 
     """Each line, with what parts it from the next. `rules` are the page's thin lines."""
     arranged: list[tuple[Line, str]] = []
     for angle, group in _by_direction(tokens):
-        placed = fragments.level(group, angle, _is_right_to_left(group))
-        level_rules = _level_rules(rules, angle, _is_right_to_left(group))
+        mirrored = _is_right_to_left(group)
+        placed, ruling = fragments.level(group, angle, mirrored), Ruling(rules, angle, mirrored)
         blocks = [
-            tables.into_lines(rows, level_rules)
-            for rows in columns.blocks(fragments.find_fragments(placed), level_rules)
+            tables.into_lines(rows, ruling)
+            for rows in columns.blocks(fragments.find_fragments(placed), ruling)
         ]
         for lines, following in zip(blocks, [*blocks[1:], None], strict=True):
-            last = paragraphs.between_blocks(lines[-1], following[0]) if following else "\n\n"
+            last = paragraphs.between_blocks(lines, following) if following else "\n\n"
             arranged += zip(lines, [*paragraphs.endings(lines), last], strict=True)
     return arranged
 
@@ -75,21 +76,6 @@ def _is_right_to_left(tokens: Sequence[Token]) -> bool:
     foreign = [token.text for token in tokens if not token.text.isascii()]
     backwards = sum(bool(characters.RIGHT_TO_LEFT.search(text)) for text in foreign)
     return backwards > 0 and 2 * backwards > sum(token.text[0].isalpha() for token in tokens)
-
-
-def _level_rules(rules: Sequence[Rect], angle: float, mirrored: bool) -> list[Rect]:
-    """The rules that run along the text, in the frame that `fragments.level` gives."""
-    if angle % 90:
-        return []
-    sideways = bool(angle % 180)
-    as_tokens = (
-        Token("", (x0 + x1) / 2, (y0 + y1) / 2, max(x1 - x0, y1 - y0), 0)
-        for x0, y0, x1, y1 in rules
-        if (y1 - y0 > x1 - x0) == sideways
-    )
-    return [
-        (rule.x0, rule.y, rule.x1, rule.y) for rule in fragments.level(as_tokens, angle, mirrored)
-    ]
 
 
 def _as_read(fragment: Fragment) -> list[Token]:
