@@ -1,0 +1,1 @@
+"""The menus. Each command is one QAction, which toolbars and shortcuts share."""

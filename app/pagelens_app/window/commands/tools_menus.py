@@ -1,0 +1,82 @@
+"""The Tools and Help menus."""
+
+import importlib.metadata
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from pagelens import home
+from pagelens_app.window.commands.command import (
+    SEPARATOR,
+    Command,
+    CommandSet,
+    Entry,
+    shortcut_table,
+)
+from pagelens_app.window.dialogs import prompts
+from pagelens_app.window.dialogs.models_dialog import ModelsDialog
+from pagelens_app.window.dialogs.settings_dialog import SettingsDialog
+from pagelens_app.window.look import controls
+from pagelens_app.window.state.desk import Desk
+
+_SHORTCUT_COLUMNS = 3
+
+
+def tools_menu(window: QWidget, desk: Desk) -> list[Entry]:
+    workspace = desk.workspace
+    return [
+        Command(
+            "pause",
+            "&Pause Indexing",
+            lambda: workspace.set_paused(not workspace.paused),
+            icon="pause",
+            checked=lambda: workspace.paused,
+        ),
+        SEPARATOR,
+        Command("models", "&Models…", lambda: ModelsDialog(window, desk).open()),
+        Command(
+            "settings",
+            "&Settings…",
+            lambda: SettingsDialog(window, desk).open(),
+            ["Ctrl+,"],
+            "settings",
+        ),
+    ]
+
+
+def help_menu(window: QWidget, commands: CommandSet) -> list[Entry]:
+    return [
+        Command("shortcuts", "&Keyboard Shortcuts", lambda: _shortcuts(window, commands), ["F1"]),
+        Command("logs", "Open &Logs", _open_logs),
+        Command("about", "&About Pagelens", lambda: _about(window)),
+    ]
+
+
+def _open_logs() -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(str(home.log_folder())))
+
+
+def _shortcuts(window: QWidget, commands: CommandSet) -> None:
+    table = shortcut_table(commands.actions)
+    rows = -(-len(table) // _SHORTCUT_COLUMNS)
+    sheet = QWidget()
+    grid = QGridLayout(sheet)
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setHorizontalSpacing(14)
+    for position, (name, keys) in enumerate(table):
+        column, row = divmod(position, rows)
+        grid.addWidget(controls.label(name), row, 3 * column)
+        grid.addWidget(controls.label(keys, "muted"), row, 3 * column + 1)
+        grid.setColumnMinimumWidth(3 * column + 2, 6)
+    prompts.tell(window, "Keyboard shortcuts", sheet)
+
+
+def _about(window: QWidget) -> None:
+    text = (
+        "Ask a long PDF a question and see the evidence on its pages, all on your own machine.\n\n"
+        "Free software under the GNU Affero General Public License, version 3, with no warranty. "
+        "Built on Qt, PyMuPDF, PaddleOCR, PyTorch and Transformers."
+    )
+    version = importlib.metadata.version("pagelens")
+    prompts.tell(window, f"Pagelens {version}", controls.label(text, wrap=True))

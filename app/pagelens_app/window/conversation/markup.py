@@ -1,0 +1,80 @@
+"""The rich text of a turn. Every character from a user or a document is escaped."""
+
+import re
+
+from pagelens.answering.answer import Evidence, Ranking
+from pagelens.conversations import wording
+from pagelens.conversations.exchange import Exchange
+from pagelens_app.window.look.controls import as_markup
+from pagelens_app.window.look.theme import theme
+
+_RANK_AT_LINE_END = re.compile(r"\[(\d{1,3})\][ \t]*$", re.MULTILINE)
+# Qt breaks a line only between words, and an address or a formula can be wider than the panel.
+_LONG_RUN = re.compile(r"\S{28}(?=\S)")
+
+
+def plain(text: str) -> str:
+    return as_markup(_LONG_RUN.sub("\\g<0>\u200b", text))
+
+
+def question(text: str, ranking: Ranking | None, chosen: int | None) -> str:
+    """Each word that has a heatmap of its own is a link to its position in `ranking.terms`."""
+    colours = theme().colours
+    pieces, done = [], 0
+    terms = ranking.terms if ranking and ranking.question == text else ()
+    for term, (start, end) in sorted(enumerate(terms), key=lambda pair: pair[1]):
+        if start < done:
+            continue
+        style = f"color:{colours.text}; background:{colours.mark}" if term == chosen else ""
+        pieces += [plain(text[done:start]), _link(term, plain(text[start:end]), style)]
+        done = end
+    return "".join([*pieces, plain(text[done:])])
+
+
+def answer(exchange: Exchange) -> str:
+    """Each citation is a link to its position in the evidence."""
+    text = wording.outcome(exchange)
+    if exchange.answer is None or exchange.answer.answer is None:
+        return plain(text)
+    evidence = exchange.answer.evidence
+
+    def cite(position: int) -> str:
+        item = evidence[position]
+        page = wording.page_name(item.page, item.label)
+        several = len(exchange.sources) > 1
+        name = f"{exchange.sources[item.document_index].name}, " if several else ""
+        caption = plain(name) + as_markup(page).replace(" ", "&nbsp;")
+        style = f"font-size:small; background:{theme().colours.accent_soft}"
+        return _link(position, f"&nbsp;{caption}&nbsp;", style)
+
+    pieces, done = [], 0
+    for mark in _RANK_AT_LINE_END.finditer(text):
+        if 1 <= int(mark[1]) <= len(evidence):
+            pieces += [plain(text[done : mark.start()]), cite(int(mark[1]) - 1)]
+            done = mark.end()
+    if pieces or not evidence:
+        return "".join([*pieces, plain(text[done:])])
+    holders = (position for position, item in enumerate(evidence) if item.answer_span)
+    return f"{plain(text)} {cite(next(holders, 0))}"
+
+
+def passage(evidence: Evidence, most: int) -> str:
+    """About `most` characters, around the answer, which is marked."""
+    text = evidence.passage
+    start, end = evidence.answer_span or (0, 0)
+    spare = max(most - (end - start), 0)
+    first = max(0, min(start - spare // 2, len(text) - most))
+    last = min(len(text), max(end, first + most))
+    before, after = text[first:start], text[end:last]
+    if first > 0:
+        before = "…" + (before.partition(" ")[2] or before)
+    if last < len(text):
+        after = (after.rpartition(" ")[0] or after) + "…"
+    marked = f'<b style="background:{theme().colours.mark}">{plain(text[start:end])}</b>'
+    markup = plain(before) + (marked if end > start else "") + plain(after)
+    return re.sub("(<br>)+", "<br>", markup)
+
+
+def _link(target: int, markup: str, style: str) -> str:
+    colour = theme().colours.accent
+    return f'<a href="{target}" style="text-decoration:none; color:{colour}; {style}">{markup}</a>'

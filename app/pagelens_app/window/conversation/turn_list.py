@@ -1,0 +1,117 @@
+"""The conversation about the document in front."""
+
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from pagelens_app.window.conversation.hint import Hint
+from pagelens_app.window.conversation.turn_view import TurnView
+from pagelens_app.window.look import controls
+from pagelens_app.window.state.desk import Desk
+from pagelens_app.window.state.turn import Turn
+
+_TURNS_AT_A_TIME = 12
+_MARGIN = 14
+
+
+class TurnList(QScrollArea):
+    edit_wanted = Signal(object)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._desk = desk
+        self.views: dict[Turn, TurnView] = {}
+        self._shown = _TURNS_AT_A_TIME
+        # What stays at the top while the list grows and shrinks, until the user scrolls.
+        self._held: Turn | None = None
+        self._position_seen = 0
+        self.earlier = controls.button("Show earlier questions", self._show_earlier, "link")
+        self.hint = Hint(desk)
+        self._column = controls.column(spacing=18)
+        content = QWidget()
+        content.setObjectName("scrolled")
+        content.setLayout(
+            controls.column(
+                self.hint,
+                self.earlier,
+                self._column,
+                controls.STRETCH,
+                margins=(_MARGIN, _MARGIN, _MARGIN - 2, _MARGIN),
+            )
+        )
+        self._keeping = QTimer(self, singleShot=True, interval=0)
+        self._keeping.timeout.connect(self._keep_held_in_view)
+        self.setWidget(content)
+        self.setAccessibleName("Conversation")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalScrollBar().actionTriggered.connect(self._let_go)
+        desk.conversation.turns_changed.connect(self._sync)
+        desk.conversation.asked.connect(self._hold)
+        desk.workspace.current_changed.connect(self._front_changed)
+        desk.spotlight.changed.connect(self._follow_spotlight)
+        self._sync()
+
+    def eventFilter(self, content: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            self._keeping.start()
+        return super().eventFilter(content, event)
+
+    def _front_changed(self) -> None:
+        self._shown = _TURNS_AT_A_TIME
+        self._sync()
+
+    def _show_earlier(self) -> None:
+        self._held = next(iter(self.views), None)
+        self._shown += _TURNS_AT_A_TIME
+        self._sync()
+
+    def _sync(self) -> None:
+        turns = self._desk.conversation.about(self._desk.workspace.current)
+        lit = self._desk.spotlight.turn
+        start = max(0, len(turns) - self._shown)
+        start = min(start, turns.index(lit)) if lit in turns else start
+        views = {turn: self.views.get(turn) or self._view(turn) for turn in turns[start:]}
+        for old in set(self.views.values()) - set(views.values()):
+            self._column.removeWidget(old)
+            controls.discard(old)
+        all_new = all(view.parent() is None for view in views.values())
+        self.views = views
+        for position, view in enumerate(views.values()):
+            if self._column.indexOf(view) != position:
+                self._column.insertWidget(position, view)
+        self.earlier.setVisible(start > 0)
+        self.hint.setVisible(not turns)
+        if turns and all_new:
+            self._hold(lit if lit in views else turns[-1])
+
+    def _view(self, turn: Turn) -> TurnView:
+        view = TurnView(self._desk, turn)
+        view.edit_wanted.connect(self.edit_wanted)
+        return view
+
+    def _follow_spotlight(self) -> None:
+        spotlight = self._desk.spotlight
+        moved, self._position_seen = spotlight.position != self._position_seen, spotlight.position
+        if spotlight.turn is not None and (moved or spotlight.turn is not self._held):
+            self._hold(spotlight.turn)
+
+    def _hold(self, turn: Turn | None) -> None:
+        self._held = turn
+        self._keeping.start()
+
+    def _let_go(self) -> None:
+        self._held = None
+
+    def _keep_held_in_view(self) -> None:
+        view = self.views.get(self._held) if self._held else None
+        content = self.widget()
+        if view is None or content is None:
+            return
+        position = self._desk.spotlight.position
+        if view.lit and 0 < position < len(view.cards):
+            card = view.cards[position]
+            top = card.mapTo(content, QPoint()).y()
+            self.ensureVisible(0, top + card.height(), 0, _MARGIN)
+            self.ensureVisible(0, top, 0, _MARGIN)
+        else:
+            self.verticalScrollBar().setValue(view.y() - _MARGIN)

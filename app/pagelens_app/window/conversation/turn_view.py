@@ -1,0 +1,175 @@
+"""A question, its answer, and while it is lit, its evidence cards."""
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from pagelens.conversations import wording
+from pagelens.errors import InputError
+from pagelens_app.window.conversation import markup
+from pagelens_app.window.conversation.evidence_card import EvidenceCard
+from pagelens_app.window.look import controls
+from pagelens_app.window.look.theme import theme
+from pagelens_app.window.state.conversation import STOPPED
+from pagelens_app.window.state.desk import Desk
+from pagelens_app.window.state.turn import Turn
+
+_WAITING = {
+    "choosing": "Waiting for the model…",
+    "missing": "Waiting for the model to be downloaded…",
+    "loading": "Loading the model…",
+}
+
+
+def copy_answer(desk: Desk, turn: Turn) -> None:
+    QGuiApplication.clipboard().setText(wording.with_citations(turn.exchange))
+    desk.notices.mention("The answer was copied with its citations.")
+
+
+def ask_again(desk: Desk, turn: Turn) -> None:
+    try:
+        desk.conversation.ask_again(turn)
+    except InputError as error:
+        desk.notices.warn(str(error))
+
+
+class TurnView(QWidget):
+    edit_wanted = Signal(object)
+
+    def __init__(self, desk: Desk, turn: Turn) -> None:
+        super().__init__()
+        self._desk, self.turn = desk, turn
+        self.cards: list[EvidenceCard] = []
+        self._cards_show: object = None
+        self.question = controls.markup_label()
+        self.question.setAccessibleName("Question")
+        self.limits = controls.label(wording.limits(turn.exchange), "caption", wrap=True)
+        self._bubble = controls.frame(
+            "bubble", controls.column(self.question, self.limits, spacing=2, margins=(11, 8, 11, 8))
+        )
+        self.limits.setVisible(bool(self.limits.text()))
+        self.answer = controls.markup_label()
+        self.answer.setAccessibleName("Answer")
+        self.status = controls.label(look="caption", wrap=True)
+        self.notes = controls.label(look="note", wrap=True)
+        self.disclosure = controls.button("", self._toggle_evidence, "quiet")
+        conversation = desk.conversation
+        self.copy = controls.icon_button(
+            "copy", "Copy with citations", lambda: copy_answer(desk, turn)
+        )
+        self.retry = controls.icon_button("retry", "Ask again", lambda: ask_again(desk, turn))
+        edit = controls.icon_button(
+            "edit", "Edit the question", lambda: self.edit_wanted.emit(turn)
+        )
+        delete = controls.icon_button("delete", "Delete", lambda: conversation.delete(turn))
+        self._card_column = controls.column(spacing=8)
+        self.setLayout(
+            controls.column(
+                self._bubble,
+                controls.column(self.answer, self.status, self.notes, margins=(6, 6, 6, 0)),
+                controls.row(
+                    self.disclosure,
+                    controls.STRETCH,
+                    self.copy,
+                    self.retry,
+                    edit,
+                    delete,
+                    spacing=0,
+                ),
+                self._card_column,
+                spacing=5,
+            )
+        )
+        # One card for each pass of the event loop, so that twenty of them never freeze it.
+        self._dealing = QTimer(self, singleShot=True, interval=0)
+        self._dealing.timeout.connect(self._deal_card)
+
+        self.question.linkActivated.connect(self._show_term)
+        self.answer.linkActivated.connect(self._show_citation)
+        turn.changed.connect(self._refresh_answer)
+        desk.model.changed.connect(self._refresh_answer)
+        for signal in (
+            turn.ranked,
+            desk.spotlight.changed,
+            desk.workspace.documents_changed,
+            desk.preferences.appearance_changed,
+        ):
+            signal.connect(self._refresh_evidence)
+        theme().changed.connect(self._refresh_evidence)
+        self._refresh_evidence()
+
+    @property
+    def lit(self) -> bool:
+        return self._desk.spotlight.turn is self.turn
+
+    def _refresh_answer(self) -> None:
+        turn, exchange = self.turn, self.turn.exchange
+        done = turn.stage == "done"
+        if not done:
+            look, text = "draft", markup.plain(turn.draft)
+        elif exchange.answer is not None:
+            look, text = "answer" if exchange.answer.answer else "muted", markup.answer(exchange)
+        else:
+            look, text = (
+                "muted" if exchange.problem == STOPPED else "problem",
+                markup.answer(exchange),
+            )
+        controls.set_look(self.answer, look)
+        notes = "\n".join(turn.ranking.notes if turn.ranking else ())
+        for label, words in (
+            (self.answer, text),
+            (self.status, self._status()),
+            (self.notes, notes),
+        ):
+            label.setText(words)
+            label.setVisible(bool(words))
+        self.copy.setVisible(bool(exchange.answer and exchange.answer.answer))
+        self.retry.setVisible(done)
+        self.disclosure.setVisible(bool(turn.evidence))
+        kind = "closest pages" if exchange.answer and not exchange.answer.answer else "evidence"
+        self.disclosure.setText(f"{'Hide' if self.lit else 'Show'} {kind} ({len(turn.evidence)})")
+
+    def _status(self) -> str:
+        if self.turn.stage == "queued":
+            return _WAITING.get(self._desk.model.stage, "Queued")
+        if self.turn.stage == "searching":
+            return "Finding the evidence…"
+        if self.turn.stage == "reading":
+            return "Draft, not yet checked against the evidence" if self.turn.draft else "Reading…"
+        return ""
+
+    def _refresh_evidence(self) -> None:
+        turn, desk = self.turn, self._desk
+        term = desk.spotlight.term if self.lit else None
+        self.question.setText(markup.question(turn.exchange.question, turn.ranking, term))
+        hint = "Click a word to see its own heatmap" if turn.ranking and turn.ranking.terms else ""
+        self.question.setToolTip(hint)
+        controls.set_look(self._bubble, "current bubble" if self.lit else "bubble")
+        self._refresh_answer()
+
+        tabs = [desk.workspace.holding(turn.source_of(item)) for item in turn.evidence]
+        wanted = (turn.evidence, tabs) if self.lit else None
+        if wanted != self._cards_show:
+            self._cards_show, self.cards = wanted, []
+            controls.clear(self._card_column)
+            self._dealing.start()
+        for card in self.cards:
+            card.refresh()
+
+    def _deal_card(self) -> None:
+        if self.lit and len(self.cards) < len(self.turn.evidence):
+            self.cards.append(EvidenceCard(self._desk, self.turn, len(self.cards)))
+            self._card_column.addWidget(self.cards[-1])
+            self._dealing.start()
+
+    def _toggle_evidence(self) -> None:
+        if self.lit:
+            self._desk.spotlight.light(None)
+        else:
+            self._desk.spotlight.reveal(self.turn)
+
+    def _show_term(self, target: str) -> None:
+        self._desk.spotlight.toggle_term(self.turn, int(target))
+
+    def _show_citation(self, target: str) -> None:
+        self._desk.spotlight.reveal(self.turn, int(target))

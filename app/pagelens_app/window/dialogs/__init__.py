@@ -1,0 +1,1 @@
+"""Dialogs. None blocks: each calls back when the user has chosen."""

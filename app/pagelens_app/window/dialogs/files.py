@@ -1,0 +1,43 @@
+"""The system's dialogs for choosing files and folders."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from pagelens.pdf.document import SUFFIXES
+
+
+def choose_documents(parent: QWidget, start: Path, then: Callable[[list[str]], object]) -> None:
+    patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+    dialog = _dialog(parent, "Open", start, QFileDialog.FileMode.ExistingFiles)
+    dialog.setNameFilters([f"PDFs and scans ({patterns})", "All files (*)"])
+    _run(dialog, then)
+
+
+def choose_folder(parent: QWidget, title: str, start: Path, then: Callable[[str], object]) -> None:
+    dialog = _dialog(parent, title, start, QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    _run(dialog, lambda paths: then(paths[0]))
+
+
+def choose_target(parent: QWidget, title: str, name: Path, then: Callable[[Path], object]) -> None:
+    dialog = _dialog(parent, title, name.parent, QFileDialog.FileMode.AnyFile)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setNameFilter(f"*{name.suffix}")
+    dialog.setDefaultSuffix(name.suffix)
+    dialog.selectFile(name.name)
+    _run(dialog, lambda paths: then(Path(paths[0])))
+
+
+def _dialog(parent: QWidget, title: str, start: Path, mode: QFileDialog.FileMode) -> QFileDialog:
+    dialog = QFileDialog(parent.window(), title, str(start))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setFileMode(mode)
+    return dialog
+
+
+def _run(dialog: QFileDialog, then: Callable[[list[str]], object]) -> None:
+    dialog.filesSelected.connect(then)
+    dialog.open()

@@ -1,0 +1,50 @@
+"""The shape that every dialog shares: a heading, a body and buttons."""
+
+import threading
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QWidget
+
+from pagelens_app.window.look import controls
+from pagelens_app.window.workers.lane import Lane, Result
+
+
+class Sheet(QDialog):
+    def __init__(self, parent: QWidget, title: str, width: int = 420) -> None:
+        super().__init__(parent.window())
+        self._closed = threading.Event()
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.body = controls.column(controls.label(title, "heading", wrap=True), spacing=10)
+        self.buttons = QDialogButtonBox()
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        layout = controls.column(self.body, self.buttons, spacing=18, margins=(22, 20, 22, 18))
+        layout.addStrut(width)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        self.setLayout(layout)
+
+    def add(self, *widgets: QWidget) -> None:
+        for widget in widgets:
+            self.body.addWidget(widget)
+
+    def run_while_open(
+        self, lane: Lane, work: Callable[[], Result], done: Callable[[Result], object]
+    ) -> None:
+        lane.run(work, done, stop=self._closed)
+
+    def done(self, result: int) -> None:
+        self._closed.set()
+        super().done(result)
+
+    def offer(self, caption: str, *, cancel: bool = True, risky: bool = False) -> None:
+        """Enter presses the main button, unless what it does is `risky`."""
+        main = self.buttons.addButton(caption, QDialogButtonBox.ButtonRole.AcceptRole)
+        controls.set_look(main, "primary")
+        main.setDefault(not risky)
+        if cancel:
+            refuse = self.buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
+            if risky:
+                refuse.setDefault(True)
+                refuse.setFocus()

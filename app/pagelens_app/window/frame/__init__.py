@@ -1,0 +1,1 @@
+"""What surrounds the pages: tabs, notices, the status bar and the welcome."""

@@ -1,0 +1,193 @@
+"""Labels, buttons and rows in the house style.
+
+Qt guesses that text is markup, and reads "&" as a shortcut. Whatever comes from a user or a
+document goes through here, so that it stays text.
+"""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QLabel,
+    QLayout,
+    QProgressBar,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
+
+from pagelens_app.window.look.icons import icon
+
+STRETCH = None
+Part = QWidget | QLayout | int | None
+Margins = tuple[int, int, int, int]
+
+
+def as_markup(text: str) -> str:
+    """Rich text that shows exactly `text`."""
+    return html.escape(text).replace("\t", " &nbsp;&nbsp; ").replace("\n", "<br>")
+
+
+def as_tooltip(text: str) -> str:
+    return f"<qt>{as_markup(text)}</qt>" if text else ""
+
+
+def as_caption(text: str) -> str:
+    """For a button, tab or menu item."""
+    return " ".join(text.split()).replace("&", "&&")
+
+
+def set_look(widget: QWidget, look: str) -> None:
+    """Choose the widget's rules in style.qss."""
+    if widget.property("look") != look:
+        widget.setProperty("look", look)
+        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+            widget.style().unpolish(widget)
+            widget.style().polish(widget)
+            widget.update()
+
+
+def label(text: str = "", look: str = "", *, wrap: bool = False) -> QLabel:
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    if wrap:
+        # Or one long word would push the whole panel wider.
+        widget.setMinimumWidth(1)
+    set_look(widget, look)
+    return widget
+
+
+def markup_label(look: str = "") -> QLabel:
+    """For text built with `as_markup`. Its links are reached by Tab, and only emit a signal."""
+    widget = label(look=look, wrap=True)
+    widget.setTextFormat(Qt.TextFormat.RichText)
+    widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+    return widget
+
+
+class ElidedLabel(QLabel):
+    """One line that gives way when there is no room."""
+
+    def __init__(self, text: str = "", look: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        set_look(self, look)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideMiddle, self.width() + 1
+        )
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, text)
+
+
+def picture(name: str, tone: str = "muted") -> QToolButton:
+    """An icon that is only looked at. A button draws it, since a label's would miss the theme."""
+    widget = QToolButton()
+    widget.setIcon(icon(name, tone))
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    widget.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    widget.setAccessibleName(name.capitalize())
+    return widget
+
+
+def button(text: str, clicked: Callable[[], object], look: str = "") -> QPushButton:
+    widget = QPushButton(as_caption(text), autoDefault=False)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.clicked.connect(lambda: clicked())
+    set_look(widget, look)
+    return widget
+
+
+def icon_button(name: str, text: str, clicked: Callable[[], object], side: int = 16) -> QToolButton:
+    widget = QToolButton()
+    widget.setIcon(icon(name))
+    widget.setIconSize(QSize(side, side))
+    name_button(widget, text)
+    widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def name_button(widget: QWidget, text: str) -> None:
+    widget.setAccessibleName(text)
+    widget.setToolTip(f"<nobr>{as_markup(text)}</nobr>")
+
+
+def action_button(action: QAction) -> QToolButton:
+    widget = QToolButton()
+    widget.setIconSize(QSize(18, 18))
+    widget.setDefaultAction(action)
+    widget.setAccessibleName(action.iconText())
+    return widget
+
+
+def progress_bar(name: str, width: int | None = None) -> QProgressBar:
+    widget = QProgressBar(textVisible=False, maximum=1000)
+    widget.setAccessibleName(name)
+    if width:
+        widget.setFixedWidth(width)
+    return widget
+
+
+def divider() -> QFrame:
+    widget = frame("divider")
+    widget.setFixedSize(1, 18)
+    return widget
+
+
+def frame(look: str, layout: QLayout | None = None) -> QFrame:
+    widget = QFrame()
+    set_look(widget, look)
+    if layout is not None:
+        widget.setLayout(layout)
+    return widget
+
+
+def keep_height(widget: QWidget) -> None:
+    widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+
+def row(*parts: Part, spacing: int = 6, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
+    """A part is a widget, a layout, a gap in pixels, or STRETCH."""
+    return _box(QBoxLayout.Direction.LeftToRight, parts, spacing, margins)
+
+
+def column(*parts: Part, spacing: int = 6, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, parts, spacing, margins)
+
+
+def clear(layout: QLayout) -> None:
+    """Delete the widgets in a layout."""
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            discard(widget)
+
+
+def discard(widget: QWidget) -> None:
+    """Gone from the screen now, and deleted once whatever it is handling has returned."""
+    widget.hide()
+    widget.deleteLater()
+
+
+def _box(
+    direction: QBoxLayout.Direction, parts: tuple[Part, ...], spacing: int, margins: Margins
+) -> QBoxLayout:
+    layout = QBoxLayout(direction)
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins)
+    for part in parts:
+        if isinstance(part, QWidget):
+            layout.addWidget(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        elif part is STRETCH:
+            layout.addStretch(1)
+        else:
+            layout.addSpacing(part)
+    return layout

@@ -1,0 +1,1 @@
+"""What the window shows, as models that widgets observe. No widgets here."""

@@ -1,0 +1,205 @@
+"""Every turn about the open documents, and the queue of those not yet answered."""
+
+import functools
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, Signal
+
+from pagelens.answering import question as asking
+from pagelens.answering.answer import Draft, Ranking
+from pagelens.answering.question import Question, Scope
+from pagelens.conversations.exchange import Exchange, Source
+from pagelens.conversations.store import ConversationStore
+from pagelens.errors import InputError
+from pagelens_app.window.state.limits import scope_of
+from pagelens_app.window.state.model_status import ModelStatus
+from pagelens_app.window.state.open_document import OpenDocument
+from pagelens_app.window.state.turn import Turn
+from pagelens_app.window.state.workspace import Workspace
+from pagelens_app.window.workers.crew import Crew
+
+STOPPED = "Stopped."
+_TURNS_OF_HISTORY = 4
+
+
+class Conversation(QObject):
+    """A turn that spans several documents is in the conversation of each."""
+
+    turns_changed = Signal()
+    asked = Signal(object)
+    ranked = Signal(object)
+    busy_changed = Signal()
+
+    def __init__(
+        self, workspace: Workspace, model: ModelStatus, crew: Crew, store: ConversationStore
+    ) -> None:
+        super().__init__()
+        self.turns: list[Turn] = []
+        self._workspace, self._model, self._crew, self._store = workspace, model, crew, store
+        self._request = 0
+        self._running: Turn | None = None
+        workspace.added.connect(self._load)
+        workspace.removed.connect(self._document_closed)
+        workspace.forgotten.connect(self._forget)
+        model.changed.connect(self._start_next)
+        crew.engine.produced.connect(self._produced)
+        crew.engine.ask_failed.connect(self._failed)
+
+    @property
+    def unfinished(self) -> list[Turn]:
+        return [turn for turn in self.turns if turn.stage != "done"]
+
+    def about(self, tab: OpenDocument | None) -> list[Turn]:
+        return [turn for turn in self.turns if tab and turn.concerns(tab.source)]
+
+    def ask(self, text: str, tabs: Sequence[OpenDocument], scope: Scope | None = None) -> Turn:
+        """The scope is the documents' present limits unless given. Raises InputError."""
+        question = Question(text.strip(), scope or scope_of([tab.limits for tab in tabs]))
+        if not tabs:
+            raise InputError("Open a document first.")
+        for tab in tabs:
+            if tab.gone:
+                raise InputError(tab.gone)
+        exchange = Exchange(question.text, tuple(tab.source for tab in tabs), question.scope)
+        turn = Turn(exchange, "queued")
+        self.turns.append(turn)
+        self.turns_changed.emit()
+        self.asked.emit(turn)
+        self._start_next()
+        return turn
+
+    def ask_again(self, turn: Turn) -> None:
+        """Under the present limits. An answer is kept, and a turn without one is replaced."""
+        exchange = turn.exchange
+        tabs = self._tabs_to_ask_again(turn)
+        scope = scope_of([tab.limits for tab in tabs])
+        unchanged = tuple(tab.source for tab in tabs) == exchange.sources
+        if exchange.answer is None and unchanged and scope == Scope():
+            scope = exchange.scope
+        self.ask(exchange.question, tabs, scope)
+        if exchange.answer is None:
+            self.delete(turn)
+
+    def limits_differ(self, turn: Turn) -> bool:
+        """Whether asking a finished turn again would put it under other limits."""
+        try:
+            scope = scope_of([tab.limits for tab in self._tabs_to_ask_again(turn)])
+        except InputError:
+            return False
+        return turn.stage == "done" and scope != turn.exchange.scope
+
+    def stop(self, turns: Sequence[Turn] | None = None, reason: str = STOPPED) -> None:
+        """Takes effect now. The engine follows at its next step, and what it sends is dropped."""
+        for turn in self.unfinished if turns is None else turns:
+            if turn.stage != "done":
+                turn.give_up(reason)
+                self._save(turn)
+        self._start_next()
+
+    def delete(self, turn: Turn) -> None:
+        self._crew.storage.run(functools.partial(self._store.delete, turn.exchange.id))
+        self._drop([turn])
+
+    def _tabs_to_ask_again(self, turn: Turn) -> list[OpenDocument]:
+        front = self._workspace.current
+        if front is not None and front.limits.confine:
+            return [front]
+        return [self._tab_for(source) for source in turn.exchange.sources]
+
+    def _tab_for(self, source: Source) -> OpenDocument:
+        workspace = self._workspace
+        versions = (tab for tab in workspace.documents if tab.source.same_document(source))
+        tab = workspace.holding(source) or next(versions, None)
+        if tab is None:
+            raise InputError(f"Open {source.name} to ask this again.")
+        return tab
+
+    def _drop(self, turns: list[Turn]) -> None:
+        for turn in turns:
+            turn.stop.set()
+        self.turns = [turn for turn in self.turns if turn not in turns]
+        self.turns_changed.emit()
+        self._start_next()
+
+    def _start_next(self) -> None:
+        unfinished = self.unfinished
+        if self._running not in unfinished:
+            self._running = None
+        if self._running is None and unfinished:
+            if self._model.stage == "failed":
+                self.stop(reason=self._model.problem)
+            elif self._model.stage == "ready":
+                self._start(unfinished[0])
+        self.busy_changed.emit()
+
+    def _start(self, turn: Turn) -> None:
+        exchange = turn.exchange
+        tabs = [self._workspace.holding(source) for source in exchange.sources]
+        question = Question(exchange.question, exchange.scope, self._history(turn))
+        self._running = turn
+        self._request += 1
+        transcripts = [tab.transcript for tab in tabs if tab]
+        self._crew.engine.ask(self._request, transcripts, question, turn.stop)
+        turn.start()
+
+    def _history(self, turn: Turn) -> tuple[asking.Turn, ...]:
+        """An earlier answer is passed on only if this question may use all that it drew on."""
+        now = turn.exchange
+        earlier = [
+            other.exchange
+            for other in self.turns[: self.turns.index(turn)]
+            if other.exchange.answer and any(map(other.concerns, now.sources))
+        ]
+        while earlier and earlier[-1].question == now.question:
+            earlier.pop()
+        return tuple(
+            asking.Turn(
+                then.question,
+                then.answer.answer
+                if then.answer and now.scope == Scope() and set(then.sources) <= set(now.sources)
+                else None,
+            )
+            for then in earlier[-_TURNS_OF_HISTORY:]
+            # A follow-up is saved, so it must not carry words from a protected document's turn.
+            if all(source.key is not None or source in now.sources for source in then.sources)
+        )
+
+    def _produced(self, request: int, result: Ranking | Draft) -> None:
+        turn = self._running
+        if request != self._request or turn is None:
+            return
+        turn.take(result)
+        if isinstance(result, Ranking):
+            self.ranked.emit(turn)
+        if turn.stage == "done":
+            self._save(turn)
+            self._start_next()
+
+    def _failed(self, request: int, problem: str) -> None:
+        if request == self._request and self._running is not None:
+            self.stop([self._running], problem)
+
+    def _save(self, turn: Turn) -> None:
+        if all(source.key is not None for source in turn.exchange.sources):
+            self._crew.storage.run(functools.partial(self._store.save, turn.exchange))
+
+    def _load(self, tab: OpenDocument) -> None:
+        if (key := tab.source.key) is not None:
+            self._crew.storage.run(
+                lambda: self._store.conversation(key), self._merge, stop=tab.closed
+            )
+
+    def _merge(self, exchanges: list[Exchange]) -> None:
+        known = {turn.exchange.id for turn in self.turns}
+        self.turns += [Turn(each, "done") for each in exchanges if each.id not in known]
+        self.turns.sort(key=lambda turn: turn.exchange.asked_at)
+        self.turns_changed.emit()
+
+    def _document_closed(self, tab: OpenDocument) -> None:
+        affected = [turn for turn in self.unfinished if turn.concerns(tab.source)]
+        self.stop(affected, f"Stopped, because {tab.name} was closed or reloaded.")
+        still_open = [other.source for other in self._workspace.documents]
+        self._drop([turn for turn in self.turns if not any(map(turn.concerns, still_open))])
+
+    def _forget(self, source: Source) -> None:
+        self._drop([turn for turn in self.turns if turn.concerns(source)])

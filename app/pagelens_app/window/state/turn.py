@@ -1,0 +1,58 @@
+"""One question, from the queue to its answer."""
+
+import dataclasses
+import threading
+from typing import Literal
+
+from PySide6.QtCore import QObject, Signal
+
+from pagelens.answering.answer import Answer, Draft, Evidence, Ranking
+from pagelens.conversations.exchange import Exchange, Source
+
+Stage = Literal["queued", "searching", "reading", "done"]
+
+
+class Turn(QObject):
+    changed = Signal()
+    ranked = Signal()
+    """The evidence has arrived, or was replaced by the answer's."""
+
+    def __init__(self, exchange: Exchange, stage: Stage) -> None:
+        super().__init__()
+        self.exchange = exchange
+        self.stage = stage
+        self.ranking: Ranking | None = exchange.answer
+        self.draft = ""
+        """Unchecked words. Empty once the turn is done, however it ended."""
+        self.stop = threading.Event()
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        return self.ranking.evidence if self.ranking else ()
+
+    def source_of(self, evidence: Evidence) -> Source:
+        return self.exchange.sources[evidence.document_index]
+
+    def concerns(self, source: Source) -> bool:
+        return any(map(source.same_document, self.exchange.sources))
+
+    def start(self) -> None:
+        self.stage = "searching"
+        self.changed.emit()
+
+    def take(self, result: Ranking | Draft) -> None:
+        if isinstance(result, Draft):
+            self.draft = result.text
+        else:
+            self.ranking, self.stage = result, "reading"
+            if isinstance(result, Answer):
+                self.exchange = dataclasses.replace(self.exchange, answer=result)
+                self.stage, self.draft = "done", ""
+            self.ranked.emit()
+        self.changed.emit()
+
+    def give_up(self, problem: str) -> None:
+        self.stop.set()
+        self.exchange = dataclasses.replace(self.exchange, problem=problem)
+        self.stage, self.draft = "done", ""
+        self.changed.emit()

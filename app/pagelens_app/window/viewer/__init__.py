@@ -1,0 +1,1 @@
+"""The pages, and all that is drawn on them."""

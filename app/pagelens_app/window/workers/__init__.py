@@ -1,0 +1,1 @@
+"""Everything slow. The window's thread only draws."""

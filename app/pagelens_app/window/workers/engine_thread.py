@@ -1,0 +1,129 @@
+"""The one thread that owns the model. Questions go ahead of indexing."""
+
+import gc
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+
+from pagelens.answering.question import Question
+from pagelens.errors import PagelensError, StoppedError, check_stop
+from pagelens.index.page_cache import PageCache
+from pagelens.index.transcript import Transcript
+from pagelens.settings import Settings
+from pagelens_app.window.workers.failures import sentence
+from pagelens_app.window.workers.step_thread import Job, StepThread
+
+if TYPE_CHECKING:
+    from pagelens.engine import Engine
+
+EngineLoader = Callable[[Settings, PageCache, threading.Event], "Engine"]
+
+_REPORT_EVERY_S = 0.25
+
+
+def load_engine(settings: Settings, cache: PageCache, stop: threading.Event) -> "Engine":
+    # Imported here, on the engine's thread, because it brings in torch.
+    from pagelens.engine import Engine
+
+    return Engine(settings, cache, stop)
+
+
+class EngineThread(StepThread):
+    """Every request has an id, which its signals carry, so that late results can be dropped."""
+
+    loaded = Signal(int, object, object)
+    """The id of the load, the ModelEntry and the Hardware. Sent again if the engine steps down."""
+    load_failed = Signal(int, str)
+    produced = Signal(int, object)
+    """A Ranking, a Draft or an Answer."""
+    ask_failed = Signal(int, str)
+    indexed = Signal(object, int)
+    """A transcript, and how many of its pages are in the index."""
+
+    def __init__(self, cache: PageCache, loader: EngineLoader) -> None:
+        super().__init__("engine")
+        self._cache = cache
+        self._loader = loader
+        self._engine: Engine | None = None
+        self._load_id = 0
+        self._reported_at = 0.0
+
+    def load(self, request: int, settings: Settings, stop: threading.Event) -> None:
+        self.submit(Job(lambda stop: self._load(request, settings, stop), (), stop))
+
+    def unload(self) -> None:
+        self.submit(Job(lambda stop: self._unload(), (), threading.Event()))
+
+    def ask(
+        self,
+        request: int,
+        transcripts: Sequence[Transcript],
+        question: Question,
+        stop: threading.Event,
+    ) -> None:
+        job = Job(lambda stop: self._ask(request, transcripts, question, stop), transcripts, stop)
+        self.submit(job)
+
+    def remove(self, transcript: Transcript) -> None:
+        super().remove(transcript)
+        job = Job(lambda stop: self._release(transcript), (), threading.Event())
+        self.submit(job, urgent=False)
+
+    def step(self, transcript: Transcript, stop: threading.Event) -> bool:
+        if self._engine is None:
+            return False
+        more = self._engine.advance(transcript, stop)
+        if not more or time.monotonic() - self._reported_at > _REPORT_EVERY_S:
+            self._reported_at = time.monotonic()
+            self.indexed.emit(transcript, self._engine.progress(transcript)[0])
+        return more
+
+    def _load(self, request: int, settings: Settings, stop: threading.Event) -> None:
+        try:
+            check_stop(stop)
+            if self._engine is None or not self._engine.configure(settings):
+                self._unload()
+                self._engine = self._loader(settings, self._cache, stop)
+        except StoppedError:
+            return
+        except Exception as error:
+            self.load_failed.emit(request, sentence(error))
+            return
+        self._load_id = request
+        self._announce()
+        self.wake()
+
+    def _unload(self) -> None:
+        if self._engine is not None:
+            self._engine = None
+            # Two models may not fit in memory, so the old one cannot wait to be collected.
+            gc.collect()
+
+    def _ask(
+        self,
+        request: int,
+        transcripts: Sequence[Transcript],
+        question: Question,
+        stop: threading.Event,
+    ) -> None:
+        try:
+            check_stop(stop)
+            if self._engine is None:
+                raise PagelensError("No model is loaded: choose one under Tools > Models.")
+            for result in self._engine.ask(transcripts, question, stop):
+                self.produced.emit(request, result)
+        except Exception as error:
+            self.ask_failed.emit(request, sentence(error))
+        self._announce()
+        self.wake()
+
+    def _announce(self) -> None:
+        if self._engine is not None:
+            self.loaded.emit(self._load_id, self._engine.entry, self._engine.hardware)
+
+    def _release(self, transcript: Transcript) -> None:
+        if self._engine is not None:
+            self._engine.release(transcript)

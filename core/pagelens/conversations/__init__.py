@@ -1,0 +1,1 @@
+"""What was asked about each document. Unlike the index, this is the user's data."""
