@@ -1,12 +1,16 @@
 """What a user can choose, through the window, the command line or Python."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
+
+from pagelens.errors import InputError
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
 Precision = Literal["auto", "fp32", "bf16", "fp16", "nf4"]
 OcrTokens = Literal["none", "words", "selected", "learned"]
 ImageDetail = Literal["low", "standard", "high"]
+
+MAX_TOP_K = 1000
 
 
 @dataclass(frozen=True)
@@ -26,3 +30,20 @@ class Settings:
     ocr_script: str = "default"
     """Which recogniser reads scans."""
     cache_gb: float = 10.0
+
+    def __post_init__(self) -> None:
+        choices = {
+            "device": Device,
+            "precision": Precision,
+            "ocr_tokens": OcrTokens,
+            "image_detail": ImageDetail,
+        }
+        for name, kind in choices.items():
+            if getattr(self, name) not in get_args(kind):
+                raise InputError(f"The {name} setting must be one of {', '.join(get_args(kind))}.")
+        if self.top_k is not None and not 1 <= self.top_k <= MAX_TOP_K:
+            raise InputError(f"The number of pages to keep must be from 1 to {MAX_TOP_K}.")
+        if self.ocr_budget is not None and self.ocr_budget < 1:
+            raise InputError("The OCR budget must be at least 1 token.")
+        if self.ocr_tokens == "learned":
+            raise InputError("No model has learned OCR tokens yet: choose none, words or selected.")

@@ -1,5 +1,6 @@
 """What the pipeline needs from a vision-language model."""
 
+import threading
 from typing import Protocol
 
 from PIL.Image import Image
@@ -22,5 +23,5 @@ class Backbone(Protocol):
     def image_size(self, width: float, height: float, detail: ImageDetail) -> tuple[int, int]:
         """The pixels at which to render an area of this shape."""
 
-    def image_segment(self, image: Image) -> Segment:
+    def image_segment(self, image: Image, stop: threading.Event | None = None) -> Segment:
         """The tokens of an image that has one of those sizes, with their markers."""

@@ -50,10 +50,17 @@ def folder_of(source: HubModel | Path) -> Path:
     return folder
 
 
+def load_backbone(
+    entry: ModelEntry, hardware: Hardware, tokenizer: Tokenizer | None = None
+) -> Backbone:
+    folder = folder_of(entry.source)
+    return _BACKBONES[entry.model_type](folder, hardware, tokenizer or Tokenizer.load(folder))
+
+
 def load_model(entry: ModelEntry, hardware: Hardware, tokenizer: Tokenizer | None = None) -> Model:
     folder = folder_of(entry.source)
     head = checkpoint_head(folder) if entry.head == "checkpoint" else shipped_head(entry.head)
-    backbone = _BACKBONES[entry.model_type](folder, hardware, tokenizer or Tokenizer.load(folder))
+    backbone = load_backbone(entry, hardware, tokenizer)
     decoder = backbone.decoder
     if decoder.layer_count <= entry.retrieval_layer or decoder.width != head.width:
         raise InputError(

@@ -1,13 +1,14 @@
 """Qwen2.5-VL, the backbone of the released URaG models."""
 
 import math
+import threading
 from pathlib import Path
 
 import torch
 from PIL.Image import Image
 from transformers import Qwen2_5_VLForConditionalGeneration, Qwen2VLImageProcessorPil
 
-from pagelens.errors import InputError
+from pagelens.errors import InputError, check_stop
 from pagelens.models.checkpoint import load_weights
 from pagelens.models.decoder import Decoder, require_finite
 from pagelens.models.hardware import Hardware
@@ -53,7 +54,8 @@ class Qwen25VL:
         inputs = self._processor([image], do_resize=False, return_tensors="pt")
         return inputs["pixel_values"], inputs["image_grid_thw"]
 
-    def image_segment(self, image: Image) -> Segment:
+    def image_segment(self, image: Image, stop: threading.Event | None = None) -> Segment:
+        check_stop(stop)
         values, grid = (tensor.to(self.decoder.device) for tensor in self.pixels(image))
         features = require_finite(self._vision(values.to(self.decoder.dtype), grid).pooler_output)
         rows, columns = (int(patches) // self._merge for patches in grid[0, 1:])

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 from PIL.Image import Image, Resampling
 from transformers import Idefics3ForConditionalGeneration
 
+from pagelens.errors import check_stop
 from pagelens.models.checkpoint import load_weights
 from pagelens.models.decoder import Decoder, require_finite
 from pagelens.models.hardware import Hardware
@@ -42,7 +44,7 @@ class SmolVLM:
         columns, rows = (max(1, math.floor(side * scale + 0.5)) for side in (width, height))
         return columns * self._tile, rows * self._tile
 
-    def image_segment(self, image: Image) -> Segment:
+    def image_segment(self, image: Image, stop: threading.Event | None = None) -> Segment:
         """Tiles row by row, then the whole image as one tile, as the model was trained."""
         tile, control = self._tile, self.tokenizer.control
         columns, rows = image.width // tile, image.height // tile
@@ -69,11 +71,12 @@ class SmolVLM:
         places = (torch.tensor(ids) == self._image_id).nonzero()[:, 0]
         cells = torch.full((len(ids),), UNSCORED)
         cells[places[: len(patch_boxes)]] = torch.arange(len(patch_boxes))
-        features = torch.cat([self._tile_features(tile) for tile in tiles])
+        features = torch.cat([self._tile_features(tile, stop) for tile in tiles])
         embeddings = text.embeddings.index_copy(0, places.to(features.device), features)
         return Segment(embeddings, text.positions, cells, patch_boxes)
 
-    def _tile_features(self, tile: Image) -> torch.Tensor:
+    def _tile_features(self, tile: Image, stop: threading.Event | None) -> torch.Tensor:
+        check_stop(stop)
         pixels = torch.from_numpy(np.array(tile)).permute(2, 0, 1)[None] / 127.5 - 1
         states = self._vision(pixel_values=pixels.to(self.decoder.device, self.decoder.dtype))
         return require_finite(self._connector(states.last_hidden_state)[0])

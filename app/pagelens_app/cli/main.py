@@ -1,0 +1,97 @@
+"""The `pagelens` command. Expected failures become one sentence and an exit status here."""
+
+import argparse
+import functools
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from pagelens import logs
+from pagelens.errors import InputError, PagelensError
+from pagelens_app.cli import document_commands, eval_command, models_command, output
+
+log = logging.getLogger(__name__)
+
+_COMMANDS = {
+    "ask": (
+        "answer a question, with evidence",
+        document_commands.add_question_arguments,
+        document_commands.ask_or_search,
+    ),
+    "search": (
+        "find the evidence for a question, best first",
+        document_commands.add_question_arguments,
+        document_commands.ask_or_search,
+    ),
+    "index": (
+        "build the index ahead of time",
+        document_commands.add_file_arguments,
+        document_commands.index,
+    ),
+    "text": (
+        "print each page's words as Pagelens reads them",
+        functools.partial(document_commands.add_file_arguments, count=1),
+        document_commands.text,
+    ),
+    "models": (
+        "list, download and remove models",
+        models_command.add_arguments,
+        models_command.run,
+    ),
+    "eval": ("measure on a benchmark", eval_command.add_arguments, eval_command.run),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]} (see {self.prog} --help).")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="pagelens",
+        usage="pagelens [FILE...]\n       pagelens COMMAND ...",
+        description="Ask a long PDF a question, and see the evidence on its pages. "
+        "Without a command, the window opens.",
+    )
+    commands = parser.add_subparsers(
+        dest="command", metavar="COMMAND", prog="pagelens", required=True
+    )
+    for name, (purpose, add_arguments, run) in _COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        add_arguments(command)  # type: ignore[operator]
+        command.set_defaults(run=run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        if not words or not (words[0] in _COMMANDS or words[0].startswith("-")):
+            from pagelens_app.window import launch
+
+            return launch.main(words)
+        arguments = _parser().parse_args(words)
+        logs.start()
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except PagelensError as error:
+        print(output.plain(" ".join(str(error).split("\n"))), file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        log.exception("Unexpected failure")
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        print(output.plain(f"Pagelens failed ({cause}); its log has the details."), file=sys.stderr)
+        return 1
+    return 0

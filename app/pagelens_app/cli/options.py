@@ -1,0 +1,60 @@
+"""Options that several commands share, and what they turn into."""
+
+import argparse
+import re
+from typing import TYPE_CHECKING, get_args
+
+from pagelens.errors import InputError
+from pagelens.settings import Device, ImageDetail, OcrTokens, Precision, Settings
+
+if TYPE_CHECKING:
+    from pagelens.api import Library
+
+_LAST_PAGE = 1_000_000
+_RANGE = re.compile(r"\s*(\d{1,6})\s*(?:([-–—])\s*(\d{1,6})?\s*)?")
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--model", metavar="NAME_OR_FOLDER", help="default: the one that suits this machine")
+    add("--device", choices=get_args(Device), default="auto")
+    add("--precision", choices=get_args(Precision), default="auto")
+    add("--top-k", type=int, metavar="K", help="pages to keep (search: 5; ask: chosen each time)")
+    add("--ocr-tokens", choices=get_args(OcrTokens), default="selected", help="text for the reader")
+    add("--ocr-budget", type=int, metavar="TOKENS", help="most OCR tokens in the selected mode")
+    add("--image-detail", choices=get_args(ImageDetail), default="standard")
+    add("--ocr-script", default="default", metavar="SCRIPT", help="the recogniser for scans")
+    add("--cache-gb", type=float, default=Settings.cache_gb, metavar="GB", help="the index's cap")
+    add("--reference", action="store_true", help="URaG as published, without our additions")
+    add("--accept-licence", action="store_true", help="accept a non-commercial model licence")
+
+
+def settings_from(arguments: argparse.Namespace) -> Settings:
+    return Settings(**{name: getattr(arguments, name) for name in Settings.__dataclass_fields__})
+
+
+def open_library(arguments: argparse.Namespace) -> "Library":
+    """It downloads what is missing when that is first needed."""
+    from pagelens.api import Library
+    from pagelens.models.fetching import ensure
+
+    return Library(
+        settings_from(arguments), lambda needed: ensure(needed, arguments.accept_licence)
+    )
+
+
+def page_indices(pages: str | None, page_count: int) -> list[int] | None:
+    """The pages of "3-9", "4", "12-" or "1,3-5", counted from 0."""
+    if pages is None:
+        return None
+    chosen: set[int] = set()
+    for part in pages.split(","):
+        match = _RANGE.fullmatch(part)
+        first = int(match[1]) if match else 0
+        last = int(match[3] or (_LAST_PAGE if match[2] else first)) if match else 0
+        if not 1 <= first <= last:
+            raise InputError(f"--pages {pages} is not a range of pages, such as 3-9 or 1,4-6.")
+        if first > page_count:
+            raise InputError(f"--pages asks for page {first}, and the last page is {page_count}.")
+        chosen.update(range(first - 1, min(last, page_count)))
+    return sorted(chosen)

@@ -1,0 +1,82 @@
+"""Finds the words of a page that say what an answer says."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pagelens.index.page_index import term_hashes
+from pagelens.pdf.words import text_of
+from pagelens.retrieval.late_interaction import late_interaction
+from pagelens.retrieval.ranked import RankedPage, RankedPassage, Retrieved
+from pagelens.text.statements import Statement
+from pagelens.text.terms import pieces, stem, terms
+
+
+@dataclass(frozen=True)
+class Quote:
+    ranked: RankedPassage
+    statements: tuple[Statement, ...]
+    """Consecutive, and what is lit up."""
+    answer_words: range | None = None
+    others: tuple[Statement, ...] = ()
+    """Elsewhere on the page, and lit up too."""
+
+    @property
+    def words(self) -> range:
+        return range(self.statements[0].start, self.statements[-1].end)
+
+    def text_of(self, words: range) -> str:
+        return text_of(self.ranked.page.words[words.start : words.stop])
+
+
+def closeness(statement: Statement, page: RankedPage, retrieved: Retrieved) -> float:
+    """The share of the question that a statement holds, by its terms and by late interaction."""
+    held = set(term_hashes(statement.text).tolist())
+    weight = sum(retrieved.rarity.values()) or 1.0
+    share = sum(rarity for term, rarity in retrieved.rarity.items() if term in held) / weight
+    if len(page.patch_boxes):
+        return share
+    cosines = page.cosines[:, statement.start : statement.end]
+    return share + late_interaction(cosines, retrieved.weights)
+
+
+def closest_quote(ranked: RankedPassage, retrieved: Retrieved) -> Quote:
+    page = retrieved.page_of(ranked)
+    best = max(ranked.passage.statements, key=lambda one: closeness(one, page, retrieved))
+    return Quote(ranked, (best,))
+
+
+def occurrences(answer: str, ranked: RankedPassage) -> Iterator[Quote]:
+    """Each place in a passage that spells the answer, whatever its case, inflection or commas."""
+    wanted = [stem(piece) for piece in pieces(answer)]
+    passage = ranked.passage
+    for statements in (passage.statements, passage.context):
+        spelt = list(_spelling(ranked, statements))
+        stems = [one for one, _, _ in spelt]
+        for at in range(len(stems) - len(wanted) + 1 if wanted else 0):
+            if stems[at : at + len(wanted)] == wanted:
+                words = range(spelt[at][1], spelt[at + len(wanted) - 1][2])
+                touched = [s for s in statements if s.start < words.stop and words.start < s.end]
+                yield Quote(ranked, tuple(touched), words)
+
+
+def paraphrased(answer: str, ranked: RankedPassage) -> Quote | None:
+    """The statement that holds every term of an answer that was put in other words."""
+    wanted = set(terms(answer))
+    holders = (one for one in ranked.passage.statements if wanted <= set(terms(one.text)))
+    statement = next(holders, None) if wanted else None
+    return Quote(ranked, (statement,)) if statement else None
+
+
+def _spelling(
+    ranked: RankedPassage, statements: Sequence[Statement]
+) -> Iterator[tuple[str, int, int]]:
+    """Each stem with its range of words. A word hyphenated over two lines is two of them."""
+    words = ranked.page.words
+    for statement in statements:
+        start = statement.start
+        for end in range(statement.start + 1, statement.end + 1):
+            if words[end - 1].after or end == statement.end:
+                yield from (
+                    (stem(piece), start, end) for piece in pieces(text_of(words[start:end]))
+                )
+                start = end

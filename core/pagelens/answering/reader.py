@@ -1,0 +1,137 @@
+"""Puts the kept pages, their OCR tokens and the question to the model."""
+
+import itertools
+import threading
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pagelens.answering.decoding import decode, prefill
+from pagelens.answering.intent import Intent
+from pagelens.index.page import Page
+from pagelens.index.page_index import PageIndex
+from pagelens.index.run import Run
+from pagelens.retrieval.ranked import RankedPassage, Retrieved
+from pagelens.retrieval.reference_prompt import SUFFIX, reference_question
+from pagelens.settings import Settings
+
+DECLINED = "Not answerable"
+
+_DECLINE = f' If the document does not say, answer "{DECLINED}".'
+_INSTRUCTIONS = {
+    ("quoted", Intent.FACT): "\nGive a very brief answer.",
+    ("reasoned", Intent.FACT): SUFFIX + _DECLINE,
+    ("reasoned", Intent.YES_OR_NO): SUFFIX + _DECLINE,
+    ("reasoned", Intent.EXPLANATION): "\nAnswer with the steps, or in a few sentences." + _DECLINE,
+}
+_ANSWER_TOKENS = {Intent.EXPLANATION: 256}
+_SHORT_ANSWER_TOKENS = 48
+_PROMPT_TOKENS = 1400
+"""Room in the context for the longest question and its answer."""
+_WEAKER_BY = 1.5
+"""A passage whose log odds trail the best one's by more than this only distracts a small model."""
+
+
+class Reading(NamedTuple):
+    text: str
+    confidence: float
+    """The probability of its least likely token."""
+
+
+class Reader:
+    def __init__(self, index: PageIndex) -> None:
+        self._index = index
+        self._model = index.model
+        self._encode = index.model.backbone.tokenizer.encode
+
+    def selected(self, retrieved: Retrieved, settings: Settings) -> list[RankedPassage]:
+        """The best passages that fit the budget, best first."""
+        budget = min(settings.ocr_budget or self._model.entry.ocr_budget, self._room(retrieved))
+        passages, chosen = retrieved.passages, list[RankedPassage]()
+        for ranked in passages:
+            budget -= len(self._encode(ranked.passage.text))
+            if chosen and (budget < 0 or ranked.score < passages[0].score - _WEAKER_BY):
+                break
+            chosen.append(ranked)
+        return chosen
+
+    def read(
+        self,
+        question: str,
+        intent: Intent,
+        retrieved: Retrieved,
+        settings: Settings,
+        stop: threading.Event | None,
+    ) -> Iterator[Reading]:
+        """The answer so far, after each token."""
+        backbone = self._model.backbone
+        run, kept = self._pages(retrieved, settings, stop)
+        if settings.reference:
+            ocr_tokens = []
+            run.append(reference_question(backbone, question)[0], stop)
+        else:
+            ocr_tokens = self._ocr_tokens(retrieved, settings)
+            lead = "\n\nQuestion: " if ocr_tokens else ""
+            asked = self._encode(lead + question + _INSTRUCTIONS[self._model.entry.support, intent])
+            run.append(backbone.decoder.text_segment(ocr_tokens + asked + backbone.closing), stop)
+
+        steps = decode(run, *prefill(run, kept, stop), stop, source=ocr_tokens)
+        tokens, confidence = [], 1.0
+        for token, logits in itertools.islice(
+            steps, _ANSWER_TOKENS.get(intent, _SHORT_ANSWER_TOKENS)
+        ):
+            if token in backbone.stop_ids:
+                return
+            tokens.append(token)
+            confidence = min(confidence, float(logits.softmax(dim=-1)[token]))
+            # A character of several bytes may be only half written.
+            yield Reading(backbone.tokenizer.decode(tokens).strip().rstrip("\ufffd"), confidence)
+
+    def pictured(self, retrieved: Retrieved, settings: Settings) -> list[Page]:
+        """The kept pages whose image tokens the model reads."""
+        pages = [ranked.page for ranked in retrieved.kept]
+        if retrieved.run is not None or (settings.ocr_tokens == "none" and not settings.reference):
+            return pages
+        # Image tiles are slow on a CPU, so only the best page is looked at, and only if it must be.
+        readable = (page for page in pages[:1] if page.place not in self._index.unreadable)
+        return [page for page in readable if self._index.is_picture(page)]
+
+    def _pages(
+        self, retrieved: Retrieved, settings: Settings, stop: threading.Event | None
+    ) -> tuple[Run, Sequence[int]]:
+        """A run that ends before the question, and which of its parts go on."""
+        pictured = self.pictured(retrieved, settings)
+        if retrieved.run is not None:
+            retrieved.run.rewind(len(retrieved.run_pages))
+            return retrieved.run, sorted(map(retrieved.run_pages.index, pictured))
+        run = Run(self._model)
+        room = self._room(retrieved)
+        for page in pictured:
+            if run.length < room:
+                run.append(
+                    self._index.image_segment(page, page.clip, self._index.detail, stop), stop
+                )
+        if settings.reference and (words := self._all_words(retrieved, room - run.length)):
+            run.append(
+                self._model.backbone.decoder.text_segment(words + self._encode("\n\n")), stop
+            )
+        return run, range(len(run.parts))
+
+    def _ocr_tokens(self, retrieved: Retrieved, settings: Settings) -> list[int]:
+        room = self._room(retrieved)
+        if settings.ocr_tokens == "words":
+            return self._all_words(retrieved, room)
+        if settings.ocr_tokens == "none":
+            return []
+        # The best passage comes last, next to the question.
+        texts = [ranked.passage.text for ranked in reversed(self.selected(retrieved, settings))]
+        tokens = self._encode(" " + "\n\n".join(texts)) if texts else []
+        return tokens[-min(room, settings.ocr_budget or room) :]
+
+    def _all_words(self, retrieved: Retrieved, room: int) -> list[int]:
+        """Best page first, so that the context cuts off the least likely."""
+        text = "\n\n".join(ranked.page.content.text for ranked in retrieved.kept).strip()
+        return self._encode(" " + text)[: max(room, 0)] if text else []
+
+    def _room(self, retrieved: Retrieved) -> int:
+        images = sum(len(ranked.patch_boxes) for ranked in retrieved.kept)
+        return max(self._model.entry.context - _PROMPT_TOKENS - images, 1)

@@ -1,0 +1,12 @@
+"""The support check."""
+
+from typing import NamedTuple
+
+from pagelens.answering.quotes import Quote
+
+
+class Verdict(NamedTuple):
+    answer: str | None
+    """None where the evidence supports none."""
+    quotes: tuple[Quote, ...] = ()
+    note: str | None = None

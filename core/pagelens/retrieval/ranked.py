@@ -1,0 +1,71 @@
+"""What retrieval hands on to answering."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from torch import Tensor
+
+from pagelens.answering.question import PageRef
+from pagelens.index.page import Page
+from pagelens.index.run import Run
+from pagelens.retrieval.query import Query
+from pagelens.text.passages import Passage
+
+
+@dataclass(frozen=True)
+class RankedPassage:
+    page: Page
+    passage: Passage
+    score: float
+    """Orders passages, within a page and across pages."""
+    relevance: float | None
+    """The selector's logit, if it has read the passage."""
+
+
+@dataclass(frozen=True)
+class RankedPage:
+    page: Page
+    score: float
+    cosines: Tensor  # [rows of the query, words or patches]
+    patch_boxes: Tensor
+    passages: tuple[RankedPassage, ...]
+    """Best first."""
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    query: Query
+    weights: Tensor
+    """For each row of the query."""
+    kept: tuple[RankedPage, ...]
+    """Best first."""
+    scores: dict[PageRef, float]
+    """Of every page that was searched."""
+    rarity: dict[int, float]
+    """By hash, for each of the question's terms that some page holds."""
+    unscored_pages: int
+    """How many pages had no vectors, and so were ranked by their terms alone."""
+    run: Run | None = None
+    run_pages: tuple[Page, ...] = ()
+    """The pages that were encoded together, where the model ranks that way."""
+
+    def page_of(self, passage: RankedPassage) -> RankedPage:
+        return next(ranked for ranked in self.kept if ranked.page is passage.page)
+
+    def relevance(self, page_counts: Sequence[int]) -> tuple[tuple[float, ...], ...]:
+        """Every page's score, stretched from 0 for the weakest to 1 for the best."""
+        low, high = min(self.scores.values(), default=0), max(self.scores.values(), default=0)
+        stretched = {
+            ref: round((score - low) / (high - low), 3) if high > low else 1.0
+            for ref, score in self.scores.items()
+        }
+        return tuple(
+            tuple(stretched.get(PageRef(document, page), 0.0) for page in range(count))
+            for document, count in enumerate(page_counts)
+        )
+
+    @property
+    def passages(self) -> list[RankedPassage]:
+        """Those of all kept pages, best first."""
+        every = (passage for page in self.kept for passage in page.passages)
+        return sorted(every, key=lambda passage: -passage.score)

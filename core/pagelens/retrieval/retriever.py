@@ -1,0 +1,161 @@
+"""From a question to the pages that are kept: score all, shortlist, rank the shortlist."""
+
+import threading
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from torch import Tensor
+
+from pagelens.answering.question import PageRef
+from pagelens.errors import check_stop
+from pagelens.index.indexer import Indexer
+from pagelens.index.page import Page
+from pagelens.models.selector import Selector
+from pagelens.retrieval import query as queries
+from pagelens.retrieval.first_tier import FirstTier, score_pages
+from pagelens.retrieval.fusion import DEFAULT_K, Fusion, adaptive_k, strength
+from pagelens.retrieval.late_interaction import late_interaction, similarities, top_k
+from pagelens.retrieval.ranked import RankedPage, RankedPassage, Retrieved
+from pagelens.retrieval.reference_prompt import reference_question
+
+_SELECTED_PASSAGES = 24
+_UNREAD_RELEVANCE = -11.0
+"""The selector's lowest logit, which stands in for passages that it has not read."""
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    pages: Sequence[Page]
+    """In document order."""
+    k: int | None
+    """None chooses from the scores."""
+    pinned: Collection[PageRef]
+    reference: bool
+    is_indexed: bool
+    stop: threading.Event | None
+
+
+class Retriever:
+    def __init__(self, indexer: Indexer, selector: Selector) -> None:
+        self.fusion = Fusion()
+        self.shortlist_pages = 20
+        self._indexer = indexer
+        self._index = indexer.pages
+        self._selector = selector
+
+    def retrieve(self, request: Request) -> Retrieved:
+        text = request.text if request.reference else queries.without_instructions(request.text)
+        query = queries.encode_alone(text, self._index, request.stop)
+        weighs_words = self.fusion.weighs_words and not request.reference
+        first = score_pages(query, request.pages, self._index, weighs_words, request.stop)
+        start = Retrieved(query, first.weights, (), {}, first.lexical.rarity, first.unscored_pages)
+        rough = first.late_interaction if request.reference else first.log_odds(self.fusion)
+        rank = self._rank_jointly if self._indexer.joint_window else self._rank_by_fusion
+        return rank(request, first, rough, start)
+
+    def _rank_by_fusion(
+        self, request: Request, first: FirstTier, rough: np.ndarray, start: Retrieved
+    ) -> Retrieved:
+        """An untrained head is one signal among several."""
+        shortlist = _best(rough, max(self.shortlist_pages, request.k or 0))
+        passages = self._passages(request, first, start, _with_pinned(shortlist, request))
+        if request.reference:
+            odds, strengths = rough, rough.clip(0, 1)
+        else:
+            odds = rough + self.fusion.selector * _UNREAD_RELEVANCE
+            for at, ranked in passages.items():
+                odds[at] = ranked[0].score if ranked else odds[at]
+            strengths = np.array([strength(score) for score in odds])
+        order = _best(odds, len(odds))
+        k = request.k or (DEFAULT_K if request.reference else adaptive_k(odds[order].tolist()))
+        kept = []
+        for at in _with_pinned(order[:k], request):
+            page = request.pages[at]
+            vectors, patch_boxes = self._index.vectors(page, request.stop)
+            cosines = similarities(start.query.vectors, vectors)
+            score = float(strengths[at])
+            kept.append(RankedPage(page, score, cosines, patch_boxes, passages.get(at, ())))
+        scores = {page.ref: float(s) for page, s in zip(request.pages, strengths, strict=True)}
+        return replace(start, kept=tuple(kept), scores=scores)
+
+    def _rank_jointly(
+        self, request: Request, first: FirstTier, rough: np.ndarray, start: Retrieved
+    ) -> Retrieved:
+        """URaG as published, on all pages if they fit the joint window, else on the shortlist."""
+        pages = request.pages
+        fits = request.is_indexed and len(pages) <= self._indexer.joint_window
+        size = len(pages) if fits else max(self.shortlist_pages, request.k or 0)
+        wanted = sorted(_with_pinned(_best(rough, size), request))
+        run, run_pages = self._indexer.run_of([pages[at] for at in wanted], request.stop)
+        places = [at for at in wanted if pages[at] in run_pages]
+        parts = list(run.parts)
+
+        segment, ends = reference_question(run.model.backbone, request.text)
+        query = queries.of_tokens(request.text, run.append(segment, request.stop).vectors, ends)
+        cosines = [similarities(query.vectors, part.vectors) for part in parts]
+        scores = [late_interaction(page) / len(query.vectors) for page in cosines]
+
+        # The released head's scale is unknown to us, so k stays the paper's.
+        survivors = top_k(scores, request.k or DEFAULT_K)
+        order = [places[i] for i in sorted(survivors, key=lambda i: -scores[i])]
+        if not request.reference:
+            named = [at for at in _best(first.named, DEFAULT_K) if first.named[at]]
+            order = list(dict.fromkeys([*named, *order]))[: len(order)]
+        order = [at for at in _with_pinned(order, request) if at in places]
+        passages = self._passages(request, first, start, order)
+        kept = tuple(
+            RankedPage(pages[at], max(0, scores[i]), cosines[i], parts[i].patch_boxes, passages[at])
+            for at, i in ((at, places.index(at)) for at in order)
+        )
+        all_scores = {pages[at].ref: score for at, score in zip(places, scores, strict=True)}
+        return replace(
+            start,
+            query=query,
+            weights=query.weights(first.lexical.rarity),
+            kept=kept,
+            scores=all_scores,
+            run=run,
+            run_pages=run_pages,
+        )
+
+    def _passages(
+        self, request: Request, first: FirstTier, start: Retrieved, places: Sequence[int]
+    ) -> dict[int, tuple[RankedPassage, ...]]:
+        """Each page's passages, best first. The selector reads the most promising."""
+        fusion, page_odds = self.fusion, first.page_odds(self.fusion)
+        candidates = []
+        for at in places:
+            page = request.pages[at]
+            cosines = self._word_cosines(page, start)
+            for passage in page.passages:
+                odds = page_odds[at] + first.passage_odds(at, passage.start, fusion)
+                within = late_interaction(cosines[:, passage.start : passage.end], start.weights)
+                candidates.append((odds + fusion.late_interaction * within, odds, at, passage))
+        candidates.sort(key=lambda candidate: -candidate[0])
+
+        ranked: dict[int, list[RankedPassage]] = {at: [] for at in places}
+        for rank, (_, odds, at, passage) in enumerate(candidates):
+            check_stop(request.stop)
+            relevance = None
+            if rank < _SELECTED_PASSAGES and fusion.selector and not request.reference:
+                relevance = self._selector.relevance(start.query.text, passage.text)
+            score = odds + fusion.selector * (_UNREAD_RELEVANCE if relevance is None else relevance)
+            ranked[at].append(RankedPassage(request.pages[at], passage, float(score), relevance))
+        return {at: tuple(sorted(one, key=lambda p: -p.score)) for at, one in ranked.items()}
+
+    def _word_cosines(self, page: Page, start: Retrieved) -> Tensor:
+        stored = self._index.stored_vectors(page)
+        if stored is None or len(stored.patch_boxes):
+            return start.query.vectors[:, :0]
+        return similarities(start.query.vectors, stored.vectors)
+
+
+def _best(scores: np.ndarray, count: int) -> list[int]:
+    return np.argsort(-scores, kind="stable")[:count].tolist()
+
+
+def _with_pinned(places: list[int], request: Request) -> list[int]:
+    pinned = [at for at, page in enumerate(request.pages) if page.ref in request.pinned]
+    return list(dict.fromkeys([*places, *pinned]))

@@ -1,0 +1,1 @@
+"""A page's words as language: terms, sentences, table rows and passages."""

@@ -1,0 +1,47 @@
+"""Search terms: the stems of the words that carry meaning."""
+
+import functools
+import re
+import threading
+import unicodedata
+
+import Stemmer
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_PIECE = re.compile(rf"(?P<cjk>[{_CJK}]+)|\d+(?:[.,]\d+)*|[^\W\d_{_CJK}]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_THOUSANDS = re.compile(r",(?=\d{3}(?!\d))")
+
+FILLER = frozenset(
+    """a about according all also am an and any are as at be been being but by can could d did do
+    does doing for from give had has have having he her here his how i if in into is it its just ll
+    m many me much my of on one or our please re s shall she should show so some t tell than that
+    the their them then there these they this those to us ve was we were what whats when where
+    which who whom whose why will with would you your""".split()  # noqa: SIM905
+)
+
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer_lock = threading.Lock()
+
+
+def pieces(text: str) -> list[str]:
+    """Lower-case words and numbers. CJK has no spaces, so it gives overlapping pairs."""
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    found = []
+    for match in _PIECE.finditer(unicodedata.normalize("NFC", bare)):
+        piece = match[0]
+        if match["cjk"]:
+            found += [piece[start : start + 2] for start in range(max(1, len(piece) - 1))]
+        else:
+            found.append(_THOUSANDS.sub("", piece))
+    return found
+
+
+def terms(text: str) -> list[str]:
+    return [stem(piece) for piece in pieces(text) if piece not in FILLER]
+
+
+@functools.lru_cache(50_000)
+def stem(piece: str) -> str:
+    with _stemmer_lock:
+        return _stemmer.stemWord(piece)
