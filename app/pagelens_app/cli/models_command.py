@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     names = arguments.names
     if arguments.action == "download":
-        from pagelens_app.cli import fetching
+        from pagelens.models import fetching
 
         chosen = _named(names or _default_names())
         needed = [part for choice in chosen if not choice.present for part in choice.parts]

@@ -3,8 +3,7 @@ import io
 import pytest
 
 from pagelens.errors import InputError
-from pagelens.models import downloads
-from pagelens_app.cli import fetching
+from pagelens.models import downloads, fetching
 from tests import hub_server
 
 

@@ -1,4 +1,4 @@
-"""Getting missing models from the command line: announce, ask, download. All on stderr."""
+"""Getting missing models in a terminal: announce, ask, download. All on stderr."""
 
 import sys
 from collections.abc import Iterable
