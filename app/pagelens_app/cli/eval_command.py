@@ -16,9 +16,9 @@ _TABLES = {
         "with_evidence": "Questions",
         "top_1": "Top-1",
         "top_5": "Top-5",
-        "recall_at_5": "Recall at 5",
-        "recall_kept": "Recall of kept",
-        "pages_kept": "Pages kept",
+        "recall_at_5": "Recall\nat 5",
+        "recall_kept": "Recall\nof kept",
+        "pages_kept": "Pages\nkept",
     },
     "Answers": {
         "questions": "Questions",
@@ -26,14 +26,14 @@ _TABLES = {
         "exact_match": "Exact",
         "accuracy": "Accuracy",
         "f1": "F1",
-        "always_declining": "Always declining",
+        "always_declining": "Always\ndeclining",
     },
     "Accepted answers": {
         "questions": "Questions",
         "wrong": "Wrong",
         "right": "Right",
-        "in_boxes": "In boxes",
-        "in_small_boxes": "In small boxes",
+        "in_boxes": "In\nboxes",
+        "in_small_boxes": "In small\nboxes",
         "declined": "Declined",
     },
 }
@@ -128,7 +128,7 @@ def _print_tables(groups: dict[str, dict[str, float]]) -> None:
             continue
         names = [name for name in columns if name in groups["all"]]
         headers = (Column(columns[name], justify="right") for name in names)
-        table = Table(title, *headers, box=None, pad_edge=False)
+        table = Table(Column(title, overflow="fold"), *headers, box=None, pad_edge=False)
         for group, means in groups.items():
             if first_score in means:
                 table.add_row(group, *(_cell(means.get(name)) for name in names))

@@ -32,7 +32,7 @@ def locate(names: Iterable[str], folder: Path) -> dict[str, Path]:
             absent.append(name)
     if absent:
         others = f" and {len(absent) - 1} more of the questions' files" if absent[1:] else ""
-        raise InputError(f"{folder} lacks {absent[0]}{others}.")
+        raise InputError(f"The folder {folder} lacks {absent[0]}{others}.")
     return found
 
 

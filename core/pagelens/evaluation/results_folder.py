@@ -36,6 +36,8 @@ class ResultsFolder:
     @contextlib.contextmanager
     def claimed(self, settings: dict[str, Any]) -> Iterator[None]:
         """Hold the folder for a run with these settings. It must hold no other run's results."""
+        if self.folder.is_file():
+            raise InputError(f"{self.folder} is a file, and --out takes a folder.")
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with filelock.FileLock(self.folder / ".lock", blocking=False):

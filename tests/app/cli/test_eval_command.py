@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pagelens.errors import InputError
+from pagelens.errors import InputError, PagelensError
 from pagelens_app.cli import eval_command, options
 from tests import pdfs
 
@@ -88,7 +88,7 @@ def test_a_run_scores_each_question_and_resumes_after_a_kill(evaluate):
     assert (lines()[:2], len(lines())) == (before[:2], 3)
 
     printed = " ".join(evaluate(records, "--out", "run").split())
-    assert "Always declining all 3" in printed
+    assert "F1 declining all 3" in printed
     assert "66.7 50.0 33.3" in printed
 
 
@@ -119,6 +119,19 @@ def test_results_of_different_runs_are_never_mixed(evaluate, records, extra, dif
     with pytest.raises(InputError, match=f"differ in {difference}:"):
         evaluate(records, "--out", "run", *extra)
     assert lines() == before
+
+
+def test_a_file_is_refused_as_the_results_folder(evaluate):
+    with pytest.raises(InputError, match="is a file"):
+        evaluate([BUILT], "--out", "island.pdf")
+
+
+def test_a_model_that_cannot_be_used_stops_the_run_and_scores_nothing(evaluate, tmp_path):
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model" / "config.json").write_text('{"model_type": "idefics3"}')
+    with pytest.raises(PagelensError):
+        evaluate([BUILT], "--out", "run", "--model", "model")
+    assert not Path("run/results.jsonl").exists()
 
 
 def test_a_damaged_document_costs_its_own_questions_until_it_is_replaced(evaluate):
