@@ -90,3 +90,20 @@ def save(document, path, password=None) -> Path:
     content = document.tobytes(deflate=True, no_new_id=True, **(locks if password else {}))
     Path(path).write_bytes(content)
     return Path(path)
+
+
+def add_field(page, name, value, rect):
+    """A filled form field: a tick box if the value is True or False."""
+    field = pymupdf.Widget()
+    is_text = isinstance(value, str)
+    field.field_type = pymupdf.PDF_WIDGET_TYPE_TEXT if is_text else pymupdf.PDF_WIDGET_TYPE_CHECKBOX
+    field.field_name, field.field_value, field.rect = name, value, pymupdf.Rect(rect)
+    field.text_fontsize = 11
+    page.add_widget(field)
+
+
+def put(page, text, x, y, *, right=False, size=11, bold=False, **options):
+    """One line, with its left or `right` end at x and its baseline at y."""
+    font = "hebo" if bold else "helv"
+    x -= right * pymupdf.get_text_length(text, font, size)
+    page.insert_text((x, y), text, fontsize=size, fontname=font, **options)

@@ -16,10 +16,10 @@ from pagelens.pdf.navigation import Match, OutlineEntry
 from pagelens.pdf.reading import Reading, Summary, pack
 from pagelens.pdf.words import PageWords
 
-__all__ = ["Match", "Progress", "Transcript"]
+__all__ = ["NO_OCR_MODELS", "Match", "Progress", "Transcript"]
 
 _PAGES_HELD = 48
-_NO_MODELS = "The OCR models are not installed, so words in scans and pictures were not read."
+NO_OCR_MODELS = "The OCR models are not installed, so words in scans and pictures were not read."
 
 
 class Progress(NamedTuple):
@@ -141,9 +141,10 @@ class Transcript:
         """The file's outline, else one made from the headings read so far."""
         return self.document.outline() or transcript_structure.outline(self._read_so_far())
 
-    def find(self, text: str) -> Iterator[Match]:
+    def find(self, text: str, stop: threading.Event | None = None) -> Iterator[Match]:
         """Each place where the known words spell `text`, whatever its case, accents or breaks."""
         for page_index in sorted(self._read_so_far()):
+            check_stop(stop)
             for boxes in transcript_find.occurrences(text, self.layer(page_index).words):
                 yield Match(page_index, boxes)
 
@@ -163,7 +164,7 @@ class Transcript:
 
     def _problem(self, page_index: int, models_missing: bool) -> str | None:
         if models_missing and self._wants_ocr(page_index):
-            return _NO_MODELS
+            return NO_OCR_MODELS
         return self._failures.get(page_index) or self._summaries[page_index].problem
 
     def _next_for_ocr(self) -> int | None:

@@ -5,11 +5,11 @@ import threading
 from pagelens.index.page_cache import PageCache, Tier
 from pagelens.ocr.recogniser import Recognised, Recogniser
 from pagelens.pdf.document import Document
-from pagelens.pdf.reading import Reading
+from pagelens.pdf.reading import OcrRequest, Reading
 
 # Raise one when its step gives other results. They are apart so that a better layout never
 # costs anyone their OCR.
-_LAYOUT_VERSION = 4
+_LAYOUT_VERSION = 5
 _OCR_VERSION = 1
 
 _ILLEGIBLE = (
@@ -36,7 +36,7 @@ class ReadingStore:
             reading = self._document.read(page_index)
             self._put(self._layer, page_index, reading.to_bytes())
         if reading.summary.wants_ocr and (blob := self._get(self._ocr, page_index)):
-            return self._combine(page_index, Recognised.from_bytes(blob))
+            return self._combine(page_index, reading.summary.wants_ocr, Recognised.from_bytes(blob))
         return reading
 
     def recognise(self, page_index: int, stop: threading.Event | None) -> Reading:
@@ -50,11 +50,12 @@ class ReadingStore:
             self._document, page_index, request.region, known, stop
         )
         self._put(self._ocr, page_index, recognised.to_bytes())
-        return self._combine(page_index, recognised)
+        return self._combine(page_index, request, recognised)
 
-    def _combine(self, page_index: int, recognised: Recognised) -> Reading:
+    def _combine(self, page_index: int, request: OcrRequest, recognised: Recognised) -> Reading:
         reading = self._document.read(page_index, recognised.tokens)
-        if not recognised.legible:
+        # In a picture beside text, what fails to read is mostly a pattern or a blurred thumbnail.
+        if not recognised.legible and request.reason == "scan":
             reading = reading._replace(summary=reading.summary._replace(problem=_ILLEGIBLE))
         self._put(self._final, page_index, reading.to_bytes())
         return reading

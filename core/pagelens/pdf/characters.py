@@ -18,9 +18,11 @@ UNMAPPED = re.compile(
 )
 """What a font without a Unicode map gives."""
 
+HOLE = "\ufffd"
 MIDDLE_ABOVE_BASELINE = 0.28
 """In ems. A word's box is one em high, about this middle."""
 
+_SYMBOLS_AT_ENDS = re.compile("^[\ue000-\uf8ff]+|[\ue000-\uf8ff]+$")
 _LEADER = re.compile(r"(?:[.·…_] ?){4,}")
 # Ligatures, Arabic letter shapes and Kangxi radicals. NFKC on everything would make 10² into 102.
 _PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
@@ -39,7 +41,9 @@ def clean(word: str) -> str:
     """The word as someone would type it."""
     if word.isascii() and word.isprintable():
         return word
-    word = _ZERO_WIDTH.sub("", UNMAPPED.sub("", word))
+    # Among letters, an unmapped glyph is a letter or a ligature, and leaving it out would misspell.
+    hole = HOLE if sum(map(str.isalpha, word)) > 1 else ""
+    word = _ZERO_WIDTH.sub("", UNMAPPED.sub(hole, _SYMBOLS_AT_ENDS.sub("", word)))
     word = _PRESENTATION_FORMS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), word)
     word = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], word)
     return unicodedata.normalize("NFC", word).strip()

@@ -85,6 +85,16 @@ def open_file(key: FileKey) -> pymupdf.Document:
     return document
 
 
+def to_display(page: pymupdf.Page) -> pymupdf.Matrix:
+    """From the unrotated page, where PyMuPDF gives and takes positions, to the page as shown.
+
+    `page.rotation_matrix` is wrong on a page that has a UserUnit.
+    """
+    width, height = page.rect.width, page.rect.height
+    shift = {90: (width, 0), 180: (width, height), 270: (0, height)}.get(page.rotation, (0, 0))
+    return pymupdf.Matrix(page.rotation) * pymupdf.Matrix(1, 0, 0, 1, *shift)
+
+
 def _image_format(path: Path) -> str | None:
     try:
         with Image.open(path, formats=["PNG", "JPEG", "TIFF"]) as image:

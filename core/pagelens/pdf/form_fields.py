@@ -2,6 +2,7 @@
 
 import pymupdf
 
+from pagelens.pdf.files import to_display
 from pagelens.pdf.reading import Token
 
 _TICKED = (pymupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
@@ -13,7 +14,7 @@ def apply(page: pymupdf.Page, tokens: list[Token]) -> list[Token]:
     Values are drawn after all the labels, so their order is dropped: it would only mislead.
     """
     for widget in page.widgets() if page.parent.is_pdf else ():
-        x0, y0, x1, y1 = widget.rect * page.rotation_matrix
+        x0, y0, x1, y1 = widget.rect * to_display(page)
         inside = {token for token in tokens if x0 <= token.x <= x1 and y0 <= token.y <= y1}
         if widget.field_type not in _TICKED:
             if inside:

@@ -3,6 +3,7 @@
 import numpy as np
 import pymupdf
 
+from pagelens.pdf.files import to_display
 from pagelens.pdf.reading import Rect
 
 _GRID = 64
@@ -72,7 +73,7 @@ class Marks:
         return self._as_displayed([path["rect"] for path in letters] if enough else [])
 
     def _as_displayed(self, rects: list[Rect]) -> np.ndarray:
-        matrix = np.array(self._page.rotation_matrix).reshape(3, 2)
+        matrix = np.array(to_display(self._page)).reshape(3, 2)
         corners = np.nan_to_num(np.array(rects, float)).reshape(-1, 2, 2) @ matrix[:2] + matrix[2]
         corners = corners.clip(0, self._size)
         return np.concatenate([corners.min(axis=1), corners.max(axis=1)], axis=1)
@@ -123,14 +124,18 @@ def centred_in(rects: np.ndarray, others: np.ndarray) -> np.ndarray:
     return first_around(rects, others) < len(others)
 
 
-def first_around(rects: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """For each of `rects`, the first of `others` that holds its centre, or else their count."""
+def first_around(rects: np.ndarray, others: np.ndarray, core: float = 0.0) -> np.ndarray:
+    """For each of `rects`, the first of `others` that holds its centre, or else their count.
+
+    With a `core`, it is enough to touch that share of the rectangle about its centre.
+    """
     x, y = ((rects[:, :2] + rects[:, 2:]) / 2).T[:, :, None]
+    dx, dy = (core * (rects[:, 2:] - rects[:, :2]) / 2).T[:, :, None]
     first = np.full(len(rects), len(others))
     step = max(1, 2_000_000 // max(1, len(rects)))
     for start in reversed(range(0, len(others), step)):
         x0, y0, x1, y1 = others[start : start + step].T
-        inside = (x0 <= x) & (x <= x1) & (y0 <= y) & (y <= y1)
+        inside = (x0 <= x + dx) & (x - dx <= x1) & (y0 <= y + dy) & (y - dy <= y1)
         first = np.where(inside.any(axis=1), start + inside.argmax(axis=1), first)
     return first
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pymupdf
 
-from pagelens.pdf import form_fields, text_layer, visibility
+from pagelens.pdf import form_fields, holes, text_layer, visibility
 from pagelens.pdf.geometry import WHOLE_PAGE
 from pagelens.pdf.layout import landmarks, reading_order
 from pagelens.pdf.marks import Marks, bounds, centred_in, share_covered
@@ -25,6 +25,8 @@ def read(page: pymupdf.Page, recognised: Sequence[Token] | None) -> Reading:
     noise, layer = text_layer.extract(page)
     shown, hidden = visibility.split(page, layer, marks)
     pictures = marks.pictures()
+    # Their fonts are placeholders, so they say nothing of style.
+    hidden = [token._replace(bold=False, monospaced=False) for token in hidden]
     # Hidden words are a scan's own OCR only if they are most of what the page has.
     is_scan = sum(to_box(rect, width, height).area for rect in pictures) > 0.5
     hidden = hidden if is_scan and len(hidden) > len(shown) else []
@@ -32,6 +34,8 @@ def read(page: pymupdf.Page, recognised: Sequence[Token] | None) -> Reading:
     if hidden_is_sound or not recognised:
         shown = shown + hidden
     tokens = text_layer.without_doubles(shown)
+    if recognised:
+        tokens = [holes.fill(token, recognised) for token in tokens]
     rects = _rects(tokens)
 
     request = None
@@ -39,7 +43,7 @@ def read(page: pymupdf.Page, recognised: Sequence[Token] | None) -> Reading:
         if hidden and not hidden_is_sound:
             request = OcrRequest("scan", WHOLE_PAGE, trusts_layer=False)
         else:
-            request = _ocr_request(page, marks, [] if hidden else pictures, rects, noise)
+            request = _ocr_request(page, marks, [] if hidden else pictures, tokens, noise)
     added = list(recognised or ())
     if added:
         added = [
@@ -73,10 +77,11 @@ def read(page: pymupdf.Page, recognised: Sequence[Token] | None) -> Reading:
 
 
 def _ocr_request(
-    page: pymupdf.Page, marks: Marks, pictures: list[Rect], words: np.ndarray, noise: list[Token]
+    page: pymupdf.Page, marks: Marks, pictures: list[Rect], tokens: list[Token], noise: list[Token]
 ) -> OcrRequest | None:
     width, height = page.rect.width, page.rect.height
-    if not len(words):
+    words = _rects(tokens)
+    if not tokens:
         is_blank = not (noise or marks.is_cover.any())
         return None if is_blank else OcrRequest("scan", WHOLE_PAGE)
     unread = [
@@ -90,13 +95,17 @@ def _ocr_request(
     if len(noise) > min(5, len(words) / 10):
         unread += [token.rect for token in noise]
     unread += [tuple(rect) for rect in marks.outlined_text().tolist()]
+    holed = holes.worth_filling(tokens)
+    unread += [token.rect for token in holed]
     if not unread:
         return None
     x0, y0, x1, y1 = bounds(np.array(unread))
     margin = max(width, height) / 60
     region = to_box((x0 - margin, y0 - margin, x1 + margin, y1 + margin), width, height)
     is_scan = len(noise) > len(words) or (region.area > 0.5 and len(words) < _FEW_WORDS)
-    return OcrRequest("scan" if is_scan else "pictures", region) if region.area else None
+    # The words to mend sit in lines that the layer otherwise covers.
+    request = OcrRequest("scan" if is_scan else "pictures", region, not (holed or noise))
+    return request if region.area else None
 
 
 def _rects(tokens: Sequence[Token]) -> np.ndarray:

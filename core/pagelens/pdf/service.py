@@ -65,14 +65,14 @@ def render(key: FileKey, page_index: int, width: int, height: int, clip: Box) ->
     scale = pymupdf.Matrix(width / (x1 - x0), height / (y1 - y0))
     matrix = pymupdf.Matrix(1, 0, 0, 1, -x0, -y0) * scale
     # Drawing onto our own pixmap gives the exact size, where get_pixmap would round outwards.
-    pixmap = pymupdf.Pixmap(pymupdf.csRGB, (0, 0, width, height), False)
-    pixmap.clear_with(255)
     mupdf = pymupdf.mupdf
-    device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap.this)
+    pixmap = mupdf.fz_new_pixmap(mupdf.fz_device_rgb(), width, height, mupdf.FzSeparations(), 0)
+    mupdf.fz_clear_pixmap_with_value(pixmap, 255)
+    device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)
     mupdf.fz_run_page(_fz_page(page), device, mupdf.FzMatrix(*matrix), mupdf.FzCookie())
     mupdf.fz_close_device(device)
     files.trim_store()
-    return pixmap.samples
+    return bytes(pixmap.fz_pixmap_samples_memoryview())
 
 
 def read(key: FileKey, page_index: int, recognised: Sequence[Token] | None) -> Reading:
@@ -132,15 +132,18 @@ def save_highlighted(key: FileKey, target: str, highlights: Sequence[Highlight])
         copy = original if original.is_pdf else pymupdf.open("pdf", original.convert_to_pdf())
         for page_index, boxes, note in highlights:
             page = copy[page_index]
-            quads = [
-                pymupdf.Rect(to_rect(box, page.rect.width, page.rect.height)).quad
-                * page.derotation_matrix
-                for box in boxes
-                if box.area
-            ]
+            quads = [_quad(page, box) for box in boxes if box.area]
             if quads:
                 annotation = page.add_highlight_annot(quads)
                 annotation.set_colors(stroke=_HIGHLIGHT_COLOUR)
                 annotation.set_info(title="Pagelens", content=note)
                 annotation.update()
         copy.save(target, encryption=pymupdf.PDF_ENCRYPT_KEEP, deflate=True)
+
+
+def _quad(page: pymupdf.Page, box: Box) -> pymupdf.Quad:
+    """Viewers round a highlight's ends, so its first side must run along the line."""
+    rect = pymupdf.Rect(to_rect(box, page.rect.width, page.rect.height)) * ~files.to_display(page)
+    if rect.height > 2 * rect.width:
+        return pymupdf.Quad(rect.bl, rect.tl, rect.br, rect.tr)
+    return rect.quad

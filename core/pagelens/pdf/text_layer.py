@@ -11,6 +11,7 @@ from typing import NamedTuple
 import pymupdf
 
 from pagelens.pdf import characters
+from pagelens.pdf.files import to_display
 from pagelens.pdf.reading import Token
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_PRESERVE_LIGATURES | pymupdf.TEXT_CLIP
@@ -34,10 +35,10 @@ class LayerWord(NamedTuple):
 def extract(page: pymupdf.Page) -> tuple[list[Token], list[LayerWord]]:
     """Words whose fonts give noise, and the rest. Filled form fields are included."""
     words: list[LayerWord] = []
-    to_display = tuple(page.rotation_matrix)
+    matrix = tuple(to_display(page))
     for block in page.get_text("rawdict", flags=_FLAGS)["blocks"]:
         for line in block.get("lines", ()):
-            for word in _line_words(line, to_display):
+            for word in _line_words(line, matrix):
                 if words and _is_rest_of(words[-1], word):
                     words[-1] = _joined(words[-1], word)
                 else:
@@ -56,7 +57,7 @@ def extract(page: pymupdf.Page) -> tuple[list[Token], list[LayerWord]]:
     return [token for font in sorted(noisy) for token in by_font[font]], sound
 
 
-def _line_words(line: dict, to_display: tuple[float, ...]) -> Iterator[LayerWord]:
+def _line_words(line: dict, matrix: tuple[float, ...]) -> Iterator[LayerWord]:
     glyphs: list[dict] = []
     spans: list[dict] = []
     for span in line["spans"]:
@@ -71,7 +72,7 @@ def _line_words(line: dict, to_display: tuple[float, ...]) -> Iterator[LayerWord
         glyphs, spans = [glyphs[i] for i in kept], [spans[i] for i in kept]
         text = "".join([text[i] for i in kept])
     text = characters.without_leaders(text)
-    a, b, c, d, e, f = to_display
+    a, b, c, d, e, f = matrix
     dx, dy = line["dir"]
     angle = round(math.degrees(math.atan2(dx * b + dy * d, dx * a + dy * c)), 1) % 360
     last_end = -1

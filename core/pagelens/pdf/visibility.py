@@ -6,6 +6,7 @@ import statistics
 import numpy as np
 import pymupdf
 
+from pagelens.pdf.files import to_display
 from pagelens.pdf.marks import Marks, centred_in, first_around
 from pagelens.pdf.reading import Token
 from pagelens.pdf.text_layer import LayerWord
@@ -27,10 +28,7 @@ def split(
     rects = np.array([word.token.rect for word in words])
     on_page = centred_in(rects, np.array([page.rect]))
     covers = marks.rects[marks.is_cover]
-    width = np.tile([1, 0], 2) * (rects[:, 2:3] - rects[:, :1])
-    doubtful = np.any(
-        [centred_in(rects + shift * width, covers) for shift in (-0.35, 0, 0.35)], axis=0
-    )
+    doubtful = first_around(rects, covers, core=0.7) < len(covers)
     on_picture = centred_in(rects, marks.rects[marks.is_image])
     under_picture = _drawn_before_a_picture(rects, marks) if on_picture.any() else on_picture
     pixels = _Pixels(page, statistics.median(word.token.size for word in words))
@@ -107,7 +105,7 @@ class _Pixels:
                 self._page.parent, from_page=number, to_page=number, links=False, widgets=False
             )
             page = scratch[0]
-            page.add_redact_annot(page.rect * page.derotation_matrix, fill=False)
+            page.add_redact_annot(page.rect * ~to_display(page), fill=False)
             page.apply_redactions(pymupdf.PDF_REDACT_IMAGE_NONE, pymupdf.PDF_REDACT_LINE_ART_NONE)
             return self._draw(page)
 

@@ -1,6 +1,6 @@
 """Cutting a page into blocks, in reading order, along the gutters between its columns.
 
-A table has gutters too, so `gutter_test` is asked about each one.
+A table has gutters too, so `Sides` is asked about each one.
 """
 
 import itertools
@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pagelens.pdf.layout.fragments import Fragment, Row, into_rows
-from pagelens.pdf.layout.gutter_test import Sides
 from pagelens.pdf.layout.ruling import Ruling
+from pagelens.pdf.layout.sides import Sides
 
 # Bounds on the work for a map or a scatter plot, whose labels have no order to find.
 _MOST_GUTTERS = 40
@@ -32,10 +32,11 @@ def blocks(fragments: list[Fragment], ruling: Ruling) -> Iterator[list[Row]]:
     body_size = statistics.median(fragment.size for fragment in fragments)
 
     def is_furniture(section: Gutter, gap: float) -> bool:
+        is_low = rows[section.end - 1][0].y - rows[section.start][0].y < 2 * body_size
         is_small = all(
             line.size < 1.15 * body_size for line in _flat(rows[section.start : section.end])
         )
-        return section.end - section.start <= 2 and is_small and gap > 2.5 * body_size
+        return is_low and is_small and gap > 2.5 * body_size
 
     start, end = 0, len(rows)
     if len(sections) > 1 and len(rows) > 5:
@@ -148,7 +149,8 @@ def _without_strays(rows: list[Row], gutter: Gutter) -> Gutter:
         return {"left" if fragment.x0 < gutter.x0 else "right" for fragment in fragments}
 
     def is_stray(section: Gutter, side: str, inner_rows: set[str]) -> bool:
-        is_short = section.end - section.start <= 2
+        # A lone figure is more likely the top of a chart's bar.
+        is_short = section.end - section.start <= 2 and not rows[section.start][0].numeric
         return is_short and sides(section.start, section.end) == {side} and inner_rows != {side}
 
     sections = _sections(rows, gutter)

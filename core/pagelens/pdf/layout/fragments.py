@@ -47,7 +47,7 @@ class Fragment:
     def __init__(self, words: list[Placed]) -> None:
         self.words = sorted(words, key=lambda word: word.x0)
         self.x0, self.x1 = self.words[0].x0, max([word.x1 for word in words])
-        main = max(words, key=lambda word: word.x1 - word.x0)
+        main = sorted(words, key=lambda word: word.token.size)[len(words) // 2]
         self.y, self.size = main.y, main.token.size
         self.top, self.bottom = self.y - self.size / 2, self.y + self.size / 2
         drawn = [word.token.drawn for word in words]
@@ -136,7 +136,7 @@ def separator(before: Token, after: Token) -> str:
     """What parts two words of one fragment."""
     if characters.IS_UNSPACED.match(before.text) and characters.IS_UNSPACED.match(after.text):
         return ""
-    if after.glued:
+    if after.glued or (after.text in (",", ".") and before.text[-1] not in ",."):
         return ""
     if _CURRENCY.fullmatch(before.text) and _NUMBER.fullmatch(after.text):
         return ""

@@ -93,8 +93,8 @@ def _between_prose(
     gap = (below.top - above.bottom) / size
     ended = bool(_SENTENCE_END.search(above.text))
     runs_on = below.runs_on_from(above) and not ended
-    restyled = not _same_size(above, below) or (above.bold != below.bold and not runs_on)
-    if restyled:
+    restyled = not _same_size(above, below) or above.bold != below.bold
+    if restyled and not (runs_on and len(above.words) > 2 and 0.6 < above.size / below.size < 1.5):
         under_heading = above.size > 1.1 * below.size or (above.bold and _same_size(above, below))
         return "\n" if under_heading and gap < 3 else "\n\n"
     is_full = above.x1 > margin - 5 * size and len(above.words) > 5

@@ -40,7 +40,7 @@ class Ruling:
         x, start, end = self._down
         if not len(x):
             return False
-        between = (x0 < x) & (x < x1)
+        between = (x0 - _JOIN / 2 < x) & (x < x1 + _JOIN / 2)
         return all(
             (between & (start - _JOIN < y) & (y < end + _JOIN)).any()
             for y in (top, (top + bottom) / 2, bottom)

@@ -66,10 +66,11 @@ def _cut_at_wide_spaces(
     words, start, size = fragment.words, 0, fragment.size
     spaces = [after.x0 - before.x1 for before, after in itertools.pairwise(words)]
     for end, space in enumerate(spaces, 1):
-        if not 0.45 * size < space < 0.85 * size:
-            continue
         before, after = words[end - 1], words[end]
-        stands_out = len(spaces) < 4 or space > 1.6 * min(spaces)
+        is_wide = 0.45 * size < space < 0.85 * size
+        if not is_wide and after.token.drawn <= before.token.drawn + 1:
+            continue
+        stands_out = is_wide and (len(spaces) < 4 or space > 1.6 * min(spaces))
         is_text = before.token.text[-1].isalnum() and not before.token.monospaced
         if not separator(before.token, after.token):
             continue

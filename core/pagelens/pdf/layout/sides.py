@@ -45,9 +45,11 @@ class Sides:
 
     def _are_captioned_figures(self) -> bool:
         """Large key figures side by side, each above what it counts."""
+        figure = self._right[0]
+        sides = [line for line in self._left if line.y > figure.top], self._right
         return all(
-            1 < len(side) < 5 and all(side[0].size > 1.45 * line.size for line in side[1:])
-            for side in (self._left, self._right)
+            1 < len(side) < 5 and all(side[0].size > 1.45 * line.size for line in side[1:3])
+            for side in sides
         )
 
     def are_figures(self) -> bool:
@@ -79,6 +81,8 @@ class Sides:
         if self.order_known:
             if pairs >= 2 and (longest_turn <= 0.4 * lines or (aligned > 0.7 and not prose[0])):
                 return True
+            if pairs >= 2 and self.are_figures():
+                return True
             if any(prose) and abs(len(left) - len(right)) > 1:
                 return False
             short = all(len(line.words) <= 4 and not line.starts_item for line in left + right)
@@ -96,7 +100,7 @@ class Sides:
 
     def _is_boxed(self) -> bool:
         """A few lines between the rules of a grid. A rule between two long columns is no grid."""
-        top, bottom, reach = self._rows[0][0].y, self._rows[-1][0].y, 3 * self._left[0].size
+        top, bottom, reach = self._rows[0][0].y, self._rows[-1][0].y, 10 * self._left[0].size
         return (
             len(self._rows) < 20
             and self._ruling.has_wall(self._x0, self._x1, top, bottom)
