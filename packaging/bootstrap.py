@@ -70,8 +70,10 @@ def _create_environment() -> None:
     bundled = importlib.util.find_spec("ensurepip") is not None
     if not bundled and importlib.util.find_spec("pip") is None:
         sys.exit("This Python has no pip: install it (apt install python3-pip) and try again.")
+    # Only an environment whose Python has gone is emptied. One that merely lacks pip is the user's.
+    broken = not PYTHON.exists()
     try:
-        venv.create(ENVIRONMENT, clear=True, symlinks=os.name != "nt", with_pip=bundled)
+        venv.create(ENVIRONMENT, clear=broken, symlinks=os.name != "nt", with_pip=bundled)
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"Could not create {ENVIRONMENT}: {error}")
     if not bundled:
