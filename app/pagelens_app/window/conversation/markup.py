@@ -17,6 +17,10 @@ def plain(text: str) -> str:
     return as_markup(_LONG_RUN.sub("\\g<0>\u200b", text))
 
 
+def spaced(markup: str) -> str:
+    return f'<div style="line-height:115%">{markup}</div>'
+
+
 def question(text: str, ranking: Ranking | None, chosen: int | None) -> str:
     """Each word that has a heatmap of its own is a link to its position in `ranking.terms`."""
     colours = theme().colours
@@ -72,7 +76,7 @@ def passage(evidence: Evidence, most: int) -> str:
         after = (after.rpartition(" ")[0] or after) + "…"
     marked = f'<b style="background:{theme().colours.mark}">{plain(text[start:end])}</b>'
     markup = plain(before) + (marked if end > start else "") + plain(after)
-    return re.sub("(<br>)+", "<br>", markup)
+    return spaced(re.sub("(<br>)+", "<br>", markup))
 
 
 def _link(target: int, markup: str, style: str) -> str:

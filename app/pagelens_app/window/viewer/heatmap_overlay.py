@@ -56,7 +56,7 @@ def _paint_support(
     outline.setFillRule(Qt.FillRule.WindingFill)
     for box in evidence.boxes:
         pad = 1.3 * weight
-        outline.addRect(to_device.mapRect(to_rect(box)).adjusted(-2 * pad, -pad, 2 * pad, pad))
+        outline.addRect(to_device.mapRect(to_rect(box)).adjusted(-pad, -pad, pad, pad))
     outline = outline.simplified()
     blue = support_colour(style.dark)
     painter.save()

@@ -10,7 +10,7 @@ from pagelens_app.window.look.theme import colour
 from pagelens_app.window.state.desk import Desk
 from pagelens_app.window.viewer.page_view import PageView
 
-WIDTH = 14
+WIDTH = 18
 
 _BAND = 3
 _SNAP = 5
@@ -52,7 +52,7 @@ class RelevanceStrip(QWidget):
             painter.setPen(colour("canvas"))
             painter.setBrush(colour("accent"))
             for page_index in self._desk.spotlight.evidence_in(tab):
-                painter.drawEllipse(QPointF(WIDTH - 5, middles[page_index]), 4, 4)
+                painter.drawEllipse(QPointF(4, middles[page_index]), 4, 4)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (tab := self._view.tab) is not None:
@@ -95,6 +95,6 @@ class RelevanceStrip(QWidget):
         shade = QColor(_RELEVANT)
         for at, level in enumerate(np.maximum.reduceat(relevance, firsts).tolist()):
             shade.setAlphaF(min(1.0, 0.15 + level))
-            length = (WIDTH - 2) * level
+            length = (WIDTH - 6) * level
             bar = QRectF(WIDTH - 1 - length, tops[at], length, tops[at + 1] - tops[at] - 1)
             painter.fillRect(bar, shade)

@@ -1,0 +1,141 @@
+import json
+
+import pytest
+
+from pagelens.models import catalogue, downloads, hardware
+from pagelens.settings import Settings
+from tests.app.window import pixels
+from tests.app.window.user import words_of
+
+SMALL, LARGE = catalogue.find("SmolVLM-500M"), catalogue.find("URaG-3B")
+SIZE = downloads.size_text(sum(part.size_mb for part in catalogue.downloads_for(SMALL)))
+
+
+@pytest.fixture
+def newcomer(hub, monkeypatch, start):
+    """A first run on a machine with no GPU. The hub's files are filler, which cannot load."""
+    monkeypatch.setattr(hardware, "find_gpu", lambda: None)
+    for model in catalogue.downloads_for(SMALL):
+        hub.stand_in_for(model, size=1_000_000)
+    user = start()
+    user.desk.model.refresh()
+    user.until(lambda: user.desk.model.stage == "missing")
+    return user
+
+
+def test_the_first_run_names_the_model_and_downloads_nothing_unasked(newcomer, hub, report):
+    card = newcomer.reads(newcomer.window.panel.model_card)
+    assert "SmolVLM-500M suits this computer" in card
+    assert f"Download {SIZE}" in card
+    assert all(part.licence in card for part in catalogue.downloads_for(SMALL))
+    newcomer.open(report)
+    assert "to be downloaded" in newcomer.submit("Anything?").status.text()
+    assert hub.requests == []
+
+
+def test_a_download_shows_progress_lets_one_read_and_is_cancelled_and_resumed(
+    newcomer, hub, report
+):
+    card = newcomer.window.panel.model_card
+    hub.delay = 0.3
+    newcomer.push(f"Download {SIZE}")
+    newcomer.until(lambda: card.progress.value() > 0)
+    newcomer.open(report)
+    assert pixels.ink(newcomer.sees_pages()).any()
+    waiting = newcomer.submit("Anything?")
+    newcomer.push("Stop")
+    assert words_of(waiting.answer) == "Stopped."
+
+    newcomer.push("Cancel")
+    assert "partly downloaded" in newcomer.reads(card)
+    hub.delay = 0
+    waiting = newcomer.submit("And now?")
+    newcomer.push("Resume")
+    newcomer.until(lambda: newcomer.desk.model.stage == "failed")
+    assert downloads.missing(catalogue.downloads_for(SMALL)) == []
+    assert hub.bytes_sent < 1_000_000 * (len(catalogue.downloads_for(SMALL)) + 0.1)
+    assert "could not be loaded" in newcomer.reads(card)
+    assert words_of(waiting.answer) == words_of(card.problem) != ""
+
+
+def test_a_failed_download_gives_one_sentence_and_can_be_tried_again(newcomer, hub):
+    hub.status = 503
+    newcomer.push(f"Download {SIZE}")
+    card = newcomer.window.panel.model_card
+    assert SMALL.source.repo in newcomer.until(card.problem.text)
+    hub.status, hub.delay = None, 0.3
+    newcomer.push("Try again")
+    newcomer.until(lambda: card.progress.value() > 0)
+    assert not card.problem.isVisible()
+
+
+def test_a_non_commercial_model_needs_its_licence_accepted(newcomer, hub):
+    newcomer.push("Other models")
+    dialog = newcomer.dialog("Models")
+    newcomer.push("Use URaG-3B")
+    assert LARGE.source.licence in newcomer.reads(dialog)
+    newcomer.push("Close")
+    card = newcomer.window.panel.model_card
+    newcomer.until(lambda: "URaG-3B needs downloading" in newcomer.reads(card))
+    assert LARGE.source.licence in newcomer.reads(card)
+    assert not card.go.isEnabled()
+    newcomer.push("I accept the non-commercial licence")
+    assert card.go.isEnabled()
+    assert hub.requests == []
+
+
+def test_a_model_can_be_removed(newcomer):
+    for model in catalogue.downloads_for(SMALL):
+        downloads.download(model)
+    newcomer.choose("Tools", "Models")
+    dialog = newcomer.dialog("Models")
+    newcomer.push("Remove SmolVLM-500M")
+    newcomer.push("Remove", newcomer.dialog("Remove SmolVLM-500M?"))
+    newcomer.until(lambda: newcomer.reads(dialog).count("Not downloaded") == 2)
+    assert downloads.missing(catalogue.downloads_for(SMALL)) == catalogue.downloads_for(SMALL)
+
+
+def test_a_model_can_be_taken_from_a_folder(newcomer, tmp_path):
+    folder = tmp_path / "my model"
+    folder.mkdir()
+    newcomer.push("SmolVLM-500M · not downloaded")
+    dialog = newcomer.dialog("Models")
+    newcomer.push("Load from a folder…")
+    newcomer.pick_file("folder", folder)
+    assert "config.json" in dialog.problem.text()
+
+    (folder / "config.json").write_text(json.dumps({"model_type": SMALL.model_type}))
+    newcomer.push("Load from a folder…")
+    newcomer.pick_file("folder", folder)
+    newcomer.until(lambda: "From a folder" in newcomer.reads(dialog))
+    assert newcomer.desk.model.entry.source == folder
+    newcomer.push("Use what suits this computer")
+    newcomer.until(lambda: newcomer.desk.model.entry == SMALL)
+
+
+def test_the_status_bar_says_why_a_gpu_is_not_used(newcomer, monkeypatch):
+    monkeypatch.setattr(hardware, "find_gpu", lambda: hardware.Gpu("Small Card", 2.0))
+    newcomer.desk.model.refresh()
+    note = "The Small Card is not used: it has 2 GB"
+    newcomer.until(lambda: note in newcomer.reads(newcomer.window.status))
+
+
+def test_settings_reach_the_engine_and_survive_a_restart(start_with_model, start, engine):
+    user = start_with_model()
+    user.choose("Tools", "Settings")
+    dialog = user.dialog("Settings")
+    assert dialog.ocr_mode.findData("learned") == -1
+    dialog.top_k.setFocus()
+    user.press("Up", "Up", "Tab", "Down", "Tab", "Tab", "Ctrl+A")
+    user.type("300")
+    user.press("Shift+Tab", "Down")
+    dialog.cache.setFocus()
+    user.press("Down", "Return")
+    wanted = Settings(
+        device="cpu", top_k=2, image_detail="high", ocr_tokens="words", ocr_budget=300, cache_gb=9
+    )
+    user.until(lambda: engine[0].settings == wanted)
+    assert user.desk.cache.cap_gb == 9
+    engine[1].cap_gb = 10
+    user.quit()
+    assert start().desk.preferences.settings == wanted
