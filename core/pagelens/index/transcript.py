@@ -1,6 +1,7 @@
 """A document's words: read once, a page at a time, from the text layer and by OCR."""
 
 import contextlib
+import dataclasses
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
@@ -53,7 +54,7 @@ class Transcript:
         self._in_ocr: set[int] = set()
         self._urgent: list[int] = []
         self._failures: dict[int, str] = {}
-        self._models_seen = False
+        self._models_seen = not recogniser.missing_downloads()
 
     def known(self, page_index: int) -> PageWords | None:
         """The best words so far, or None if the page has not been read. Never waits for OCR."""
@@ -77,14 +78,13 @@ class Transcript:
                     self._held[page_index] = page
                 if len(self._held) > _PAGES_HELD:
                     self._held.popitem(last=False)
-        problem = self._problem(page_index, self._models_missing(page_index))
-        return PageWords(page_index, page.words, page.source, page.pictures, problem)
+        return dataclasses.replace(page, problem=self._problem(page_index))
 
     def read(self, page_index: int, stop: threading.Event | None = None) -> PageWords:
         """The final words, by OCR now if the page needs it and the models are there."""
         check_stop(stop)
         self.layer(page_index)
-        if self.awaits_ocr(page_index):
+        if self._wants_ocr(page_index) and self._has_models():
             self._recognise(page_index, stop)
         return self.layer(page_index)
 
@@ -117,7 +117,7 @@ class Transcript:
         return Progress(read, finished, self.document.page_count)
 
     def awaits_ocr(self, page_index: int) -> bool:
-        return self._wants_ocr(page_index) and self._has_models()
+        return self._wants_ocr(page_index) and self._models_seen
 
     @property
     def needs_ocr_models(self) -> bool:
@@ -125,8 +125,8 @@ class Transcript:
 
     def problems(self) -> dict[int, str]:
         """A sentence for each page that could not be read in full."""
-        missing = self.needs_ocr_models
-        problems = {index: self._problem(index, missing) for index in sorted(self._read_so_far())}
+        self._has_models()
+        problems = {index: self._problem(index) for index in sorted(self._read_so_far())}
         return {index: problem for index, problem in problems.items() if problem}
 
     def label(self, page_index: int) -> str:
@@ -153,17 +153,15 @@ class Transcript:
             return dict(self._summaries)
 
     def _has_models(self) -> bool:
+        """Looks on disk until they are there. What is asked of every page uses the last look."""
         self._models_seen = self._models_seen or not self._recogniser.missing_downloads()
         return self._models_seen
 
     def _wants_ocr(self, page_index: int) -> bool:
         return any(page_index in pages for pages in self._wanting_ocr.values())
 
-    def _models_missing(self, page_index: int) -> bool:
-        return self._wants_ocr(page_index) and not self._has_models()
-
-    def _problem(self, page_index: int, models_missing: bool) -> str | None:
-        if models_missing and self._wants_ocr(page_index):
+    def _problem(self, page_index: int) -> str | None:
+        if not self._models_seen and self._wants_ocr(page_index):
             return NO_OCR_MODELS
         return self._failures.get(page_index) or self._summaries[page_index].problem
 

@@ -170,7 +170,9 @@ class Document:
         if not 0 <= page_index < self.page_count:
             raise IndexError(f"{self.name} has no page index {page_index}")
         # A page that hung once would hold up every other page again at each scroll and zoom.
-        reason = self._overruns.get((function, page_index))
+        reason = self._overruns.get(
+            (function, page_index), self._overruns.get(("read", page_index))
+        )
         if reason is None:
             try:
                 return self._call(

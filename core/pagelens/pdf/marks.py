@@ -9,6 +9,8 @@ from pagelens.pdf.reading import Rect
 _GRID = 64
 _SMALLEST_PICTURE = 0.04
 _LETTER_SEGMENTS = 8
+_MOST_LETTERS = 30_000
+"""More shapes than this are a map or a scatter plot, and slow to look through."""
 _OUTLINED_SEGMENTS = 350
 """About twenty letters. A logo has fewer."""
 
@@ -55,7 +57,7 @@ class Marks:
     def outlined_text(self) -> np.ndarray:
         """Shapes that are probably letters: filled, low, and made of many segments."""
         low = self._is_filled_path & ~self._is_thin & (self._sides[:, 1] < self._size.max() / 12)
-        if not low.any():
+        if not 0 < low.sum() < _MOST_LETTERS:
             return np.empty((0, 4))
         letters = [
             path

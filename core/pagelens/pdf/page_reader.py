@@ -70,7 +70,7 @@ def read(page: pymupdf.Page, recognised: Sequence[Token] | None) -> Reading:
         tuple(to_box(rect, width, height) for rect in pictures + charts),
         request,
         landmarks.folios(words),
-        landmarks.headings(arranged, words),
+        landmarks.headings(arranged, words, width > 1.25 * height),
         landmarks.body_size(arranged),
     )
     return Reading(summary, packed)

@@ -32,7 +32,8 @@ def split(
     on_picture = centred_in(rects, marks.rects[marks.is_image])
     under_picture = _drawn_before_a_picture(rects, marks) if on_picture.any() else on_picture
     pixels = _Pixels(page, statistics.median(word.token.size for word in words))
-    shown, hidden = [], []
+    shown: list[Token] = []
+    hidden: list[Token] = []
     legible = True
     for index in np.flatnonzero(on_page).tolist():
         token, colour, _ = words[index]

@@ -159,6 +159,21 @@ def test_an_outline_is_made_from_headings(pdf):
     assert outline[1].y == pytest.approx(389 / 792, abs=0.005)
 
 
+def test_a_decks_outline_is_its_slide_titles(pdf):
+    def slide(title, size):
+        def paint(page):
+            put(page, title, 40, 60, size=size)
+            put(page, "Sales Doubled", 200, 220, size=60)
+            put(page, "Slide", 650, 390, size=20)
+
+        return paint
+
+    pdfs.drawn_pdf(pdf, slide("Where we are", 30), slide("What comes next", 22), size=(720, 405))
+    with transcript_of(pdf) as transcript:
+        outline = finish(transcript).outline()
+    assert [entry[:3] for entry in outline] == [(1, "Where we are", 0), (1, "What comes next", 1)]
+
+
 def test_find_ignores_case_accents_ligatures_and_line_breaks(pdf):
     pages = [
         "The ﬁrst CAFÉ in the Straße didn’t cost $1,200 (or 3.5%).",
@@ -189,7 +204,7 @@ def test_the_sample_reads_well_without_ocr():
     with transcript_of(pagelens_resources.FOLDER / "sample.pdf") as transcript:
         assert not finish(transcript).needs_ocr_models
         assert not any(map(transcript.awaits_ocr, range(6)))
-        assert "1,284,000\npassengers" in transcript.known(1).text
+        assert "\n1,284,000\tpassengers\n" in transcript.known(1).text
         assert "\nTern Island\t35\t$6.00\t371,000\n" in transcript.known(2).text
         assert "\n1,410\t2025\n" in transcript.known(3).text
         assert len(transcript.known(3).pictures) == 1

@@ -13,6 +13,8 @@ _PAGE_WORDS = ("page", "p.", "seite", "página", "pagina", "第")
 _MARGIN = 0.13
 _EDGE_LINES = 3
 _MOST_HEADINGS = 8
+_MOST_SLIDE_WORDS = 200
+_SLIDE_TITLE_SIZE = 48.0
 
 
 def folios(words: Sequence[Word]) -> tuple[str, ...]:
@@ -48,8 +50,14 @@ def body_size(arranged: list[tuple[Line, str]]) -> float:
     return round(statistics.median(sizes), 1) if sizes else 0.0
 
 
-def headings(arranged: list[tuple[Line, str]], words: Sequence[Word]) -> tuple[Heading, ...]:
-    """Short paragraphs of their own that are larger than the page's text, or bold."""
+def headings(
+    arranged: list[tuple[Line, str]], words: Sequence[Word], is_landscape: bool
+) -> tuple[Heading, ...]:
+    """Short paragraphs of their own that are larger than the page's text, or bold.
+
+    A slide has one heading, its title, and all slides rank alike.
+    """
+    is_slide = is_landscape and len(words) < _MOST_SLIDE_WORDS
     body = body_size(arranged)
     by_line: dict[int, list[Word]] = {}
     for word in words:
@@ -71,10 +79,15 @@ def headings(arranged: list[tuple[Line, str]], words: Sequence[Word]) -> tuple[H
         reads_as_title = (
             2 <= len(title) <= 110
             and sum(map(str.isalpha, title)) > len(title) / 2
-            and not (title[0].islower() or title.endswith((",", ";")))
+            and not (title[0].islower() or title[0] in "-•" or title.endswith((",", ";")))
             and (larger or not title.endswith((".", ":")))
         )
-        if (larger or alone or bold) and reads_as_title:
-            found.append(Heading(title, round(first.size, 1), by_line[numbers[0]][0].box.y0))
+        y = by_line[numbers[0]][0].box.y0
+        stands_out = y < 0.2 or (larger or alone) if is_slide else larger or alone or bold
+        if stands_out and reads_as_title and y < 1 - _MARGIN:
+            found.append(Heading(title, round(first.size, 1), y))
+    if is_slide and found:
+        slide_title = max(found, key=lambda heading: (heading.y < 0.2, heading.size))
+        return (slide_title._replace(size=_SLIDE_TITLE_SIZE),)
     largest = sorted(found, key=lambda heading: -heading.size)[:_MOST_HEADINGS]
     return tuple(heading for heading in found if heading in largest)

@@ -81,7 +81,7 @@ class Sides:
         if self.order_known:
             if pairs >= 2 and (longest_turn <= 0.4 * lines or (aligned > 0.7 and not prose[0])):
                 return True
-            if pairs >= 2 and self.are_figures():
+            if pairs >= 2 and aligned > 0.5 and _share_numeric(right) >= 0.5:
                 return True
             if any(prose) and abs(len(left) - len(right)) > 1:
                 return False
