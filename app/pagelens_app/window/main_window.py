@@ -92,16 +92,15 @@ class MainWindow(QMainWindow):
         self._middle = QStackedWidget()
         self._middle.addWidget(self.welcome)
         self._middle.addWidget(self.reader)
-        middle, whole = QWidget(), QWidget()
-        column = controls.column(self.notice_bar, self._middle, spacing=0)
-        column.setStretchFactor(self._middle, 1)
-        middle.setLayout(column)
         self._panes = QSplitter(handleWidth=1, childrenCollapsible=False)
-        for pane in (self.sidebar, middle, self.panel):
+        for pane in (self.sidebar, self._middle, self.panel):
             self._panes.addWidget(pane)
         self._panes.setStretchFactor(1, 1)
         self._panes.setSizes([_SIDEBAR_WIDTH, 600, _CONVERSATION_WIDTH])
-        whole.setLayout(controls.column(self.tab_strip, self._panes, spacing=0))
+        column = controls.column(self.tab_strip, self.notice_bar, self._panes, spacing=0)
+        column.setStretchFactor(self._panes, 1)
+        whole = QWidget()
+        whole.setLayout(column)
         self.setCentralWidget(whole)
         self.resize(_SIZE.boundedTo(self.screen().availableSize()))
         if (
@@ -122,7 +121,7 @@ class MainWindow(QMainWindow):
             "&Go": reading_menus.go_menu(desk, reader),
             "&Ask": ask_menu(desk, reader, self.panel),
             "&Tools": tools_menus.tools_menu(self, desk),
-            "&Help": tools_menus.help_menu(self, commands),
+            "&Help": tools_menus.help_menu(self),
         }.items():
             self.menuBar().addMenu(commands.menu(title, entries))
         commands.add(Command("escape", "Cancel or Stop", self._escape, ["Esc"]))

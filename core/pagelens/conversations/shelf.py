@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pagelens.conversations.database import Database
+from pagelens.conversations.exchange import Source
 
 Zoom = Literal["width", "page"] | float
 
@@ -50,10 +51,13 @@ class Shelf:
             )
         return key, Place(**json.loads(place or "{}"))
 
-    def knows(self, path: str) -> bool:
+    def last_seen_at(self, path: str) -> Source | None:
         with self._database.transaction() as connection:
-            rows = connection.execute("SELECT 1 FROM sightings WHERE path = ?", [os.fsencode(path)])
-            return rows.fetchone() is not None
+            row = connection.execute(
+                "SELECT key, content_hash FROM sightings WHERE path = ? ORDER BY id DESC",
+                [os.fsencode(path)],
+            ).fetchone()
+        return row and Source(row[0], path, row[1])
 
     def keep_place(self, key: int, place: Place) -> None:
         with self._database.transaction() as connection:

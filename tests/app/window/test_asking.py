@@ -28,8 +28,8 @@ def test_evidence_comes_first_then_a_draft_then_the_answer_which_is_kept(
     )
     user.wait_for_answer(view)
     assert seen[0][1:] == ("", "Reading…")
-    page, draft, status = seen[1]
-    assert (page, bool(draft), "not yet checked" in status) == (ANSWER_PAGE, True, True)
+    page, _, status = next(moment for moment in seen if moment[1])
+    assert (page, "not yet checked" in status) == (ANSWER_PAGE, True)
     assert ANSWER in words_of(view.answer)
     assert words_of(view.answer).endswith("p. 3")
     assert not view.status.isVisible()

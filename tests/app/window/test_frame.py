@@ -52,7 +52,7 @@ def test_panels_hide_and_come_back_when_needed(user, report):
     user.until(lambda: user.view.page_rect(0).width() > width + 400)
     user.press("Ctrl+K")
     assert user.composer.field.hasFocus()
-    user.press("Ctrl+Alt+1", "F11")
+    user.press("Ctrl+3", "F11")
     assert user.window.sidebar.thumbnails.hasFocus()
     assert user.window.isFullScreen()
 

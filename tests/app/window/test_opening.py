@@ -1,4 +1,3 @@
-import os
 import shutil
 
 import pytest
@@ -124,7 +123,7 @@ def test_an_edited_file_is_reloaded_in_place(user, tmp_path):
     path = pdfs.text_pdf(tmp_path / "draft.pdf", documents.numbered(5))
     user.open(path)
     user.go_to(5)
-    os.replace(pdfs.text_pdf(tmp_path / "new.pdf", ["One", "Two", "Rewritten"]), path)  # noqa: PTH105
+    pdfs.text_pdf(tmp_path / "new.pdf", ["One", "Two", "Rewritten"]).replace(path)
     user.until(lambda: user.tab.page_count == 3)
     assert (user.tab_names, user.page) == (["draft.pdf"], 3)
     assert user.word(2, "Rewritten")

@@ -107,6 +107,18 @@ def test_forgetting_removes_the_index_conversation_recent_entry_and_place(
     assert (user.turns, user.page) == ([], 1)
 
 
+def test_a_file_that_no_longer_exists_can_be_forgotten(user, report, tmp_path, pagelens_home):
+    path = shutil.copy(report, tmp_path / "shredded.pdf")
+    user.open(path)
+    user.press("Ctrl+W")
+    path.unlink()
+    user.push("Forget shredded.pdf")
+    user.push("Forget")
+    user.until(lambda: "shredded.pdf" not in user.reads())
+    assert list((pagelens_home / "index").iterdir()) == []
+    assert b"shredded" not in stored(pagelens_home)
+
+
 @pytest.mark.skipif(os.name != "posix", reason="Windows keeps a user's folders private itself")
 def test_stored_files_are_for_their_owner_alone(user, report, pagelens_home):
     user.open(report)

@@ -161,7 +161,7 @@ def test_a_file_with_no_outline_gets_one_from_its_headings(user, tmp_path):
         return paint
 
     user.open(pdfs.drawn_pdf(tmp_path / "plain.pdf", chapter("Planting"), chapter("Pruning")))
-    user.press("Ctrl+Alt+2")
+    user.press("Ctrl+4")
     outline = user.window.sidebar.outline
     second = user.until(lambda: outline.topLevelItem(1))
     assert second.text(0) == "Pruning"

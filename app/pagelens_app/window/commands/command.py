@@ -1,6 +1,6 @@
 """A command as the menus declare it, and the QActions made from those."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject
@@ -80,13 +80,4 @@ def _sequences(keys: Sequence[Keys]) -> list[QKeySequence]:
         for sequence in (
             [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
         )
-    ]
-
-
-def shortcut_table(actions: Mapping[str, QAction]) -> list[tuple[str, str]]:
-    native = QKeySequence.SequenceFormat.NativeText
-    return [
-        (action.iconText().rstrip("…"), action.shortcut().toString(native))
-        for action in actions.values()
-        if not action.shortcut().isEmpty()
     ]

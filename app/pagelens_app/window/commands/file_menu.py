@@ -153,15 +153,7 @@ class FileMenu:
         files.choose_target(self._window, title, self._folder() / name, save)
 
     def _forget(self, tab: OpenDocument) -> None:
-        prompts.confirm(
-            self._window,
-            f"Forget {tab.name}?",
-            "This closes it and removes its index, its conversation (with any question that "
-            "spanned it and other documents), its recent entry and your place in it. "
-            "The file itself is not touched.",
-            "Forget",
-            lambda: self._workspace.forget(tab),
-        )
+        prompts.confirm_forgetting(self._window, self._workspace, tab.source.path)
 
 
 def _write_text(target: Path, text: str) -> None:

@@ -98,9 +98,9 @@ def view_menu(desk: Desk, reader: Reader, sidebar: Sidebar, commands: CommandSet
         Command("rotate_right", "Rotate &Right", lambda: view.rotate(90), ["Ctrl+R"], "rotate"),
         Command("rotate_left", "Rotate &Left", lambda: view.rotate(-90), ["Ctrl+Shift+R"]),
         SEPARATOR,
-        pane("thumbnails", "Thum&bnails", "Ctrl+Alt+1", "pages", sidebar.thumbnails),
-        pane("outline", "O&utline", "Ctrl+Alt+2", "outline", sidebar.outline),
-        pane("evidence_pages", "&Evidence Pages", "Ctrl+Alt+3", "heat", sidebar.evidence),
+        pane("thumbnails", "Thum&bnails", "Ctrl+3", "pages", sidebar.thumbnails),
+        pane("outline", "O&utline", "Ctrl+4", "outline", sidebar.outline),
+        pane("evidence_pages", "&Evidence Pages", "Ctrl+5", "heat", sidebar.evidence),
         SEPARATOR,
         toggle(desk, "sidebar", "&Sidebar", ["F9"], "sidebar"),
     ]

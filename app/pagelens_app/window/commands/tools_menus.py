@@ -4,23 +4,20 @@ import importlib.metadata
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from pagelens import home
 from pagelens_app.window.commands.command import (
     SEPARATOR,
     Command,
-    CommandSet,
     Entry,
-    shortcut_table,
 )
 from pagelens_app.window.dialogs import prompts
 from pagelens_app.window.dialogs.models_dialog import ModelsDialog
 from pagelens_app.window.dialogs.settings_dialog import SettingsDialog
+from pagelens_app.window.dialogs.shortcuts import show_shortcuts
 from pagelens_app.window.look import controls
 from pagelens_app.window.state.desk import Desk
-
-_SHORTCUT_COLUMNS = 3
 
 
 def tools_menu(window: QWidget, desk: Desk) -> list[Entry]:
@@ -45,9 +42,9 @@ def tools_menu(window: QWidget, desk: Desk) -> list[Entry]:
     ]
 
 
-def help_menu(window: QWidget, commands: CommandSet) -> list[Entry]:
+def help_menu(window: QMainWindow) -> list[Entry]:
     return [
-        Command("shortcuts", "&Keyboard Shortcuts", lambda: _shortcuts(window, commands), ["F1"]),
+        Command("shortcuts", "&Keyboard Shortcuts", lambda: show_shortcuts(window), ["F1"]),
         Command("logs", "Open &Logs", _open_logs),
         Command("about", "&About Pagelens", lambda: _about(window)),
     ]
@@ -55,21 +52,6 @@ def help_menu(window: QWidget, commands: CommandSet) -> list[Entry]:
 
 def _open_logs() -> None:
     QDesktopServices.openUrl(QUrl.fromLocalFile(str(home.log_folder())))
-
-
-def _shortcuts(window: QWidget, commands: CommandSet) -> None:
-    table = shortcut_table(commands.actions)
-    rows = -(-len(table) // _SHORTCUT_COLUMNS)
-    sheet = QWidget()
-    grid = QGridLayout(sheet)
-    grid.setContentsMargins(0, 0, 0, 0)
-    grid.setHorizontalSpacing(14)
-    for position, (name, keys) in enumerate(table):
-        column, row = divmod(position, rows)
-        grid.addWidget(controls.label(name), row, 3 * column)
-        grid.addWidget(controls.label(keys, "muted"), row, 3 * column + 1)
-        grid.setColumnMinimumWidth(3 * column + 2, 6)
-    prompts.tell(window, "Keyboard shortcuts", sheet)
 
 
 def _about(window: QWidget) -> None:

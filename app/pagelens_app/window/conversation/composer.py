@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QComboBox, QMenu, QPlainTextEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QPlainTextEdit, QToolButton
 
 from pagelens.errors import InputError
 from pagelens_app.window.conversation.limit_chips import LimitChips
@@ -53,7 +53,7 @@ class QuestionField(QPlainTextEdit):
         self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 12)
 
 
-class Composer(QWidget):
+class Composer(QFrame):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk = desk
@@ -82,9 +82,10 @@ class Composer(QWidget):
             "card", controls.column(self.field, tools, spacing=2, margins=(6, 6, 7, 6))
         )
         self.setLayout(
-            controls.column(self.chips, self.problem, self._box, margins=(14, 6, 14, 12))
+            controls.column(self.chips, self.problem, self._box, margins=(14, 10, 14, 10))
         )
         controls.keep_height(self)
+        controls.set_look(self, "footer")
 
         self.field.submitted.connect(self._submit)
         self.field.recalled.connect(self._recall)

@@ -19,6 +19,8 @@ class EvidenceCard(QFrame):
         super().__init__()
         self._desk, self._turn, self._position = desk, turn, position
         self.evidence = evidence = turn.evidence[position]
+        assert turn.ranking is not None
+        self._ranking = turn.ranking
         source = turn.source_of(evidence)
         self.tab = desk.workspace.holding(source)
         self._page_index = evidence.page - 1
@@ -70,7 +72,7 @@ class EvidenceCard(QFrame):
         current = self._desk.spotlight.position == self._position
         controls.set_look(self, "current card" if current else "card")
         most = _CHARACTERS_WHEN_CURRENT if current else _CHARACTERS
-        self.quotation.setText(markup.passage(self.evidence, most))
+        self.quotation.setText(markup.passage(self.evidence, self._ranking, most))
         if self.tab is not None:
             self.pin.setChecked(self._page_index in self.tab.limits.pinned)
             self.exclude.setChecked(self._page_index in self.tab.limits.excluded)

@@ -9,6 +9,7 @@ from pagelens_app.window.look.controls import as_markup
 from pagelens_app.window.look.theme import theme
 
 _RANK_AT_LINE_END = re.compile(r"\[(\d{1,3})\][ \t]*$", re.MULTILINE)
+_SENTENCE = re.compile(r"\S.{0,140}?(?:[.!?。](?!\d)|$)", re.MULTILINE)
 # Qt breaks a line only between words, and an address or a formula can be wider than the panel.
 _LONG_RUN = re.compile(r"\S{28}(?=\S)")
 
@@ -62,10 +63,10 @@ def answer(exchange: Exchange) -> str:
     return f"{plain(text)} {cite(next(holders, 0))}"
 
 
-def passage(evidence: Evidence, most: int) -> str:
-    """About `most` characters, around the answer, which is marked."""
+def passage(evidence: Evidence, ranking: Ranking, most: int) -> str:
+    """About `most` characters around the answer, which is marked, or else the question's words."""
     text = evidence.passage
-    start, end = evidence.answer_span or (0, 0)
+    start, end = evidence.answer_span or _sentence_most_like(ranking, text)
     spare = max(most - (end - start), 0)
     first = max(0, min(start - spare // 2, len(text) - most))
     last = min(len(text), max(end, first + most))
@@ -75,8 +76,19 @@ def passage(evidence: Evidence, most: int) -> str:
     if last < len(text):
         after = (after.rpartition(" ")[0] or after) + "…"
     marked = f'<b style="background:{theme().colours.mark}">{plain(text[start:end])}</b>'
-    markup = plain(before) + (marked if end > start else "") + plain(after)
+    middle = marked if evidence.answer_span else plain(text[start:end])
+    markup = plain(before) + middle + plain(after)
     return spaced(re.sub("(<br>)+", "<br>", markup))
+
+
+def _sentence_most_like(ranking: Ranking, text: str) -> tuple[int, int]:
+    stems = {ranking.question[start:end].casefold()[:5] for start, end in ranking.terms}
+    best = max(
+        _SENTENCE.finditer(text),
+        key=lambda sentence: sum(stem in sentence[0].casefold() for stem in stems),
+        default=None,
+    )
+    return best.span() if best else (0, 0)
 
 
 def _link(target: int, markup: str, style: str) -> str:

@@ -62,10 +62,12 @@ class ModelsDialog(Sheet):
             remove = controls.button("Remove", functools.partial(self._remove, entry), "link")
             remove.setAccessibleName(f"Remove {entry.name}")
             header.addWidget(remove)
-        use = controls.button("In use" if chosen else "Use", lambda: self._use(entry.name))
-        use.setAccessibleName(f"Use {entry.name}")
-        use.setEnabled(not chosen)
-        header.addWidget(use)
+        if chosen:
+            header.addWidget(controls.label("In use", "muted"))
+        else:
+            use = controls.button("Use", lambda: self._use(entry.name))
+            use.setAccessibleName(f"Use {entry.name}")
+            header.addWidget(use)
         body = controls.column(
             header,
             controls.label(entry.description, wrap=True),

@@ -1,6 +1,7 @@
 """Small questions put to the user."""
 
 from collections.abc import Callable
+from pathlib import PurePath
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
@@ -12,6 +13,7 @@ from pagelens_app.window.dialogs.sheet import Sheet
 from pagelens_app.window.look import controls
 from pagelens_app.window.state.limits import parse_pages
 from pagelens_app.window.state.open_document import OpenDocument
+from pagelens_app.window.state.workspace import Workspace
 
 _SCHEMES = ("http", "https", "mailto")
 
@@ -43,6 +45,15 @@ def confirm(
     sheet.offer(caption, risky=True)
     sheet.accepted.connect(then)
     sheet.open()
+
+
+def confirm_forgetting(parent: QWidget, workspace: Workspace, path: str) -> None:
+    text = (
+        f"This removes all that is kept about {PurePath(path).name}: its index, its conversation "
+        "(with any question that spanned other documents too), its recent entry and your place "
+        "in it. The file itself is not touched."
+    )
+    confirm(parent, "Forget this document?", text, "Forget", lambda: workspace.forget(path))
 
 
 def tell(parent: QWidget, title: str, *widgets: QWidget, width: int = 420) -> None:

@@ -3,7 +3,8 @@
 import threading
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QWidget
 
 from pagelens_app.window.look import controls
@@ -33,6 +34,12 @@ class Sheet(QDialog):
         self, lane: Lane, work: Callable[[], Result], done: Callable[[Result], object]
     ) -> None:
         lane.run(work, done, stop=self._closed)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Content that arrives later would otherwise push it off centre."""
+        if self.isVisible() and event.oldSize().isValid():
+            grown = event.size() - event.oldSize()
+            self.move(self.pos() - QPoint(grown.width(), grown.height()) / 2)
 
     def done(self, result: int) -> None:
         self._closed.set()

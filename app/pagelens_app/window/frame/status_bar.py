@@ -57,6 +57,11 @@ class StatusBar(QStatusBar):
         workspace = self._desk.workspace
         tab, opening = workspace.current, workspace.opener.pending
         text, done = self._activity(tab) if tab else ("", None)
+        for other in workspace.documents if done is None else ():
+            other_text, done = self._activity(other)
+            if done is not None:
+                text = f"{other_text} in {other.name}"
+                break
         if opening:
             text, done = f"Opening {PurePath(opening[0].path).name}…", None
         self.activity.setText(text)

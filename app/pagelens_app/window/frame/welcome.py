@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QWidget
 
+from pagelens_app.window.dialogs.prompts import confirm_forgetting
 from pagelens_app.window.look import controls
 from pagelens_app.window.look.icons import APPLICATION_ICON, icon
 from pagelens_app.window.state.workspace import Workspace
@@ -69,11 +70,15 @@ class Welcome(QWidget):
         self._recent_heading.setVisible(bool(recent))
         for path in recent:
             name = self.fontMetrics().elidedText(
-                PurePath(path).name, Qt.TextElideMode.ElideMiddle, _WIDTH - 60
+                PurePath(path).name, Qt.TextElideMode.ElideMiddle, _WIDTH - 80
             )
             opening = functools.partial(self._workspace.opener.open_paths, [path])
             entry = controls.button(name, opening, "link")
             entry.setIcon(icon("pages"))
             entry.setToolTip(controls.as_tooltip(path))
             entry.setMinimumWidth(1)
-            self._recent.addWidget(entry)
+            forgetting = functools.partial(confirm_forgetting, self, self._workspace, path)
+            forget = controls.icon_button("delete", f"Forget {PurePath(path).name}", forgetting, 14)
+            line = controls.row(entry, forget)
+            line.setStretchFactor(entry, 1)
+            self._recent.addWidget(controls.frame("", line))

@@ -13,6 +13,8 @@ from pagelens_app.window.state.desk import Desk
 from pagelens_app.window.viewer import view_toolbar
 from pagelens_app.window.viewer.page_view import PageView
 
+_LEAST_WIDTH, _OUTLINE_WIDTH = 130, 250
+
 
 class Sidebar(QWidget):
     def __init__(self, desk: Desk, view: PageView) -> None:
@@ -31,7 +33,7 @@ class Sidebar(QWidget):
         self._bar = controls.frame("bar")
         self._bar.setFixedHeight(view_toolbar.HEIGHT)
         self.setLayout(controls.column(self._bar, self._stack, spacing=0))
-        self.setMinimumWidth(130)
+        self.setMinimumWidth(_LEAST_WIDTH)
         desk.workspace.current_changed.connect(self._refresh)
         desk.workspace.added.connect(lambda tab: tab.structure_changed.connect(self._refresh))
         desk.spotlight.changed.connect(self._refresh)
@@ -43,6 +45,8 @@ class Sidebar(QWidget):
 
     def switch_to(self, pane: QAbstractItemView) -> None:
         self.pane = pane
+        # The splitter keeps the user's own width, and goes back to it afterwards.
+        self.setMinimumWidth(_OUTLINE_WIDTH if pane is self.outline else _LEAST_WIDTH)
         self._desk.preferences.set_appearance(sidebar=True)
         self._refresh()
         pane.setFocus()

@@ -26,8 +26,9 @@ class Notices(QObject):
 
     def post(self, topic: Hashable, notice: Notice) -> None:
         """It stays until dismissed, or replaced by another on the same topic."""
-        self.standing[topic] = notice
-        self.changed.emit()
+        if self.standing.get(topic) != notice:
+            self.standing[topic] = notice
+            self.changed.emit()
 
     def warn(self, text: str) -> None:
         self.post(text, Notice(text))

@@ -46,7 +46,7 @@ class OpenDocument(QObject):
         self.gone: str | None = None
         """Why the file can no longer be read."""
 
-        self.place = Place()
+        self.place = self.saved_place = Place()
         self.places_back: list[Place] = []
         self.places_forward: list[Place] = []
         self.limits = Limits()

@@ -1,6 +1,7 @@
 """Opens files and folders in the background, asking for passwords as needed."""
 
 import functools
+import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,8 +27,8 @@ class Request:
     remember: bool = False
     """Whether a password-protected document may leave anything on disk."""
     show: bool = True
-    reload: bool = False
-    """It takes the place of the tab with this path, and is dropped if that has been closed."""
+    reloads: threading.Event | None = None
+    """The `closed` event of the tab whose place it takes."""
     then: Callable[[], object] | None = None
     failed: Callable[[], object] | None = None
     """Called in place of telling the user."""
@@ -94,7 +95,9 @@ class Opener(QObject):
         document = opened.document
 
         def add() -> Opened:
-            if document.encrypted and not opened.request.remember:
+            request = opened.request
+            maybe_forgotten = request.reloads is not None and request.reloads.is_set()
+            if maybe_forgotten or (document.encrypted and not request.remember):
                 return opened
             key, place = self._shelf.add(document.path, document.content_hash)
             return opened._replace(key=key, place=place)
@@ -128,7 +131,7 @@ class Opener(QObject):
 
     def _was_remembered(self, path: str) -> bool:
         try:
-            return self._shelf.knows(path)
+            return self._shelf.last_seen_at(path) is not None
         except PagelensError:
             return False
 

@@ -45,7 +45,6 @@ class Workspace(QObject):
         self.opener = Opener(crew, shelf, notices)
         self._crew, self._cache, self._shelf, self._notices = crew, cache, shelf, notices
         self._closing: set[OpenDocument] = set()
-        self._kept_places: dict[int, object] = {}
         self._watch = FileWatch(crew.errands)
 
         self.opener.opened.connect(self._add)
@@ -80,27 +79,15 @@ class Workspace(QObject):
         self._take_out(tab)
         self._crew.errands.run(lambda: self._shut(tab), lambda _: self._closing.discard(tab))
 
-    def forget(self, tab: OpenDocument) -> None:
-        """Close it, and remove its index, conversation, recent entry and reading place."""
-        source = tab.source
-        copies = [each for each in self.documents if each.source.same_document(source)]
-        for copy in copies:
-            self._take_out(copy)
-        self.forgotten.emit(source)
+    def forget(self, path: str) -> None:
+        """Close it, and remove its index, conversation, recent entry and reading place.
 
-        def erase() -> None:
-            for copy in copies:
-                self._shut(copy)
-            self._cache.forget(source.content_hash)
-            for version in self._shelf.forget(source.content_hash):
-                self._cache.forget(version)
-
-        def done(_: None) -> None:
-            self._closing.difference_update(copies)
-            self._notices.mention(f"Everything stored about {source.name} was removed.")
-
-        self._crew.storage.run(erase, done)
-        self._refresh_recent()
+        The file need not be open, or even exist any more.
+        """
+        if tab := self.at_path(path):
+            self._forget(tab.source)
+        else:
+            self._crew.storage.run(lambda: self._shelf.last_seen_at(path), self._forget)
 
     def reload(self, tab: OpenDocument, then: Callable[[], object] | None = None) -> None:
         request = Request(
@@ -108,7 +95,7 @@ class Workspace(QObject):
             tab.password,
             remember=tab.source.key is not None,
             show=False,
-            reload=True,
+            reloads=tab.closed,
             then=then,
             failed=lambda: self._lose(tab),
         )
@@ -133,8 +120,8 @@ class Workspace(QObject):
     def keep_places(self) -> None:
         for tab in self.documents:
             key = tab.source.key
-            if key is not None and self._kept_places.get(key) != tab.place:
-                self._kept_places[key] = tab.place
+            if key is not None and tab.saved_place != tab.place:
+                tab.saved_place = tab.place
                 self._crew.storage.run(functools.partial(self._shelf.keep_place, key, tab.place))
 
     def shut_down(self) -> None:
@@ -153,8 +140,8 @@ class Workspace(QObject):
     def _add(self, opened: Opened) -> None:
         request, document = opened.request, opened.document
         old = self.at_path(document.path)
-        if request.reload:
-            unwanted = old is None
+        if request.reloads is not None:
+            unwanted = request.reloads.is_set()
         else:
             unwanted = bool(
                 old and not old.gone and old.source.content_hash == document.content_hash
@@ -168,6 +155,7 @@ class Workspace(QObject):
         place = old.place if old else opened.place
         last_page = tab.page_count - 1
         tab.place = dataclasses.replace(place, page_index=min(place.page_index, last_page))
+        tab.saved_place = opened.place
         if old is not None:
             tab.limits = old.limits.within(tab.page_count)
         tab.limits_changed.connect(self.limits_changed)
@@ -181,6 +169,28 @@ class Workspace(QObject):
         self.documents_changed.emit()
         self._watch.add(document.path, opened.stamp)
         self._crew.add(transcript)
+        self._refresh_recent()
+
+    def _forget(self, source: Source | None) -> None:
+        if source is None:
+            return
+        copies = [each for each in self.documents if each.source.same_document(source)]
+        for copy in copies:
+            self._take_out(copy)
+        self.forgotten.emit(source)
+
+        def erase() -> None:
+            for copy in copies:
+                self._shut(copy)
+            self._cache.forget(source.content_hash)
+            for version in self._shelf.forget(source.content_hash):
+                self._cache.forget(version)
+
+        def done(_: None) -> None:
+            self._closing.difference_update(copies)
+            self._notices.mention(f"Everything stored about {source.name} was removed.")
+
+        self._crew.storage.run(erase, done)
         self._refresh_recent()
 
     def _take_out(self, tab: OpenDocument) -> None:
@@ -203,8 +213,17 @@ class Workspace(QObject):
         self._crew.wait_until_free(tab.transcript)
 
     def _file_changed(self, path: str) -> None:
-        if tab := self.at_path(path):
+        if (tab := self.at_path(path)) is None:
+            return
+
+        def reload(_: object = None) -> None:
             self.reload(tab, lambda: self._notices.mention(f"{tab.name} changed: reloaded."))
+
+        if tab.gone:
+            reload()
+        else:
+            # A file that was only touched keeps its tab, and any question under way.
+            self._crew.errands.run(tab.document.check_unchanged, failed=reload, stop=tab.closed)
 
     def _lose(self, tab: OpenDocument) -> None:
         if tab in self.documents:

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QFrame, QSlider, QWidget
 
 from pagelens_app.window.look import controls
 from pagelens_app.window.look.heat_ramp import heat_colour, support_colour
-from pagelens_app.window.look.theme import colour
+from pagelens_app.window.look.theme import DARK, LIGHT, colour
 from pagelens_app.window.state.desk import Desk
 from pagelens_app.window.state.preferences import OPACITY
+from pagelens_app.window.viewer.heatmap_overlay import blend_under_text
 from pagelens_app.window.viewer.page_canvas import pages_are_dark
 
 
@@ -24,15 +25,19 @@ class _Swatch(QWidget):
         dark = pages_are_dark(self._desk)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            swatch = QRectF(self.rect()).adjusted(1, 1, -1, -1)
+            painter.fillRect(swatch, (DARK if dark else LIGHT).paper)
             if self._ramp:
+                blend_under_text(painter, dark)
                 ramp = QLinearGradient(0, 0, self.width(), 0)
                 for step in range(11):
                     ramp.setColorAt(step / 10, heat_colour(step / 10, dark))
-                painter.setBrush(ramp)
+                painter.fillRect(swatch, ramp)
+                painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
                 painter.setPen(colour("line"))
             else:
                 painter.setPen(QPen(support_colour(dark), 1.5))
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 2, 2)
+            painter.drawRoundedRect(swatch, 2, 2)
 
 
 class EvidenceBar(QFrame):

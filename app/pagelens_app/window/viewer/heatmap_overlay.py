@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from pagelens.answering.answer import Evidence, Heatmap
 from pagelens_app.window.look.heat_ramp import heat_colour, support_colour
+from pagelens_app.window.look.theme import DARK, LIGHT
 from pagelens_app.window.viewer.page_layout import to_rect
 
 _LEVELS = 16
@@ -55,12 +56,18 @@ def _paint_support(
     outline = QPainterPath()
     outline.setFillRule(Qt.FillRule.WindingFill)
     for box in evidence.boxes:
-        pad = 1.3 * weight
-        outline.addRect(to_device.mapRect(to_rect(box)).adjusted(-pad, -pad, pad, pad))
+        line = to_device.mapRect(to_rect(box))
+        # Enough to join the lines of a paragraph into one shape.
+        pad = min(max(0.25 * min(line.width(), line.height()), 1.3 * weight), 5 * weight)
+        outline.addRect(line.adjusted(-pad, -pad, pad, pad))
     outline = outline.simplified()
     blue = support_colour(style.dark)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    # A rim in the colour of paper keeps the line visible on photographs and coloured slides.
+    rim = QColor((DARK if style.dark else LIGHT).paper)
+    rim.setAlphaF(0.6)
+    painter.strokePath(outline, QPen(rim, 1.9 * weight, j=Qt.PenJoinStyle.RoundJoin))
     wash = QColor(blue)
     wash.setAlphaF(0.09 * style.opacity)
     painter.setBrush(wash)

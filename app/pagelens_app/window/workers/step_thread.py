@@ -1,5 +1,6 @@
 """A thread that works through open documents one small step at a time."""
 
+import logging
 import threading
 from collections.abc import Callable, Collection
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from PySide6.QtCore import QThread, Signal
 from pagelens.errors import DocumentChangedError, StoppedError
 from pagelens.index.transcript import Transcript
 from pagelens_app.window.workers.failures import sentence
+
+log = logging.getLogger(__name__)
 
 
 class Job(NamedTuple):
@@ -92,7 +95,11 @@ class StepThread(QThread):
 
     def run(self) -> None:
         while job := self._next():
-            job.work(job.stop)
+            try:
+                job.work(job.stop)
+            except Exception:
+                # Jobs report their own failures. Whatever one misses must not end the thread.
+                log.exception("A job on the %s thread failed", self.objectName())
             del job  # Or it would keep a closed document alive while the thread sleeps.
 
     def _interrupt_step(self) -> None:
