@@ -9,7 +9,7 @@ from pagelens.pdf.reading import OcrRequest, Reading
 
 # Raise one when its step gives other results. They are apart so that a better layout never
 # costs anyone their OCR.
-_LAYOUT_VERSION = 6
+_LAYOUT_VERSION = 7
 _OCR_VERSION = 1
 
 _ILLEGIBLE = (

@@ -16,6 +16,7 @@ from pagelens.pdf.navigation import Highlight, Link, OutlineEntry
 from pagelens.pdf.reading import FileKey, Reading, Token, to_box, to_rect
 
 _SAFE_SCHEMES = ("http", "https", "mailto")
+_LONGEST_LABEL = 32
 _LETTER = (612.0, 792.0)
 _HIGHLIGHT_COLOUR = (1.0, 0.85, 0.2)
 _MUPDF_ERRORS = (pymupdf.mupdf.FzErrorBase, RuntimeError, ValueError, IndexError)
@@ -30,29 +31,47 @@ def describe(key: FileKey) -> tuple[bool, tuple[tuple[float, float], ...], tuple
     """Whether it needs a password, each page's size, and each page's label."""
     name = Path(key.path).name
     sizes: list[tuple[float, float]] = []
-    labels = []
     with files.open_file(key) as document:
         loaded = False
         for page_index in range(document.page_count):
             # A broken page takes its neighbour's size, and fails by itself when it is read.
-            size, label = sizes[-1] if sizes else _LETTER, ""
+            size = sizes[-1] if sizes else _LETTER
             with contextlib.suppress(*_MUPDF_ERRORS):
                 page = document[page_index]
                 size, loaded = (page.rect.width, page.rect.height), True
-                label = page.get_label() if document.is_pdf else ""
             if max(size) > limits.MAX_PAGE_SIDE_POINTS:
                 raise InputError(
                     f"Page {page_index + 1} of {name} is {max(size):,.0f} points long, "
                     f"and the limit is {limits.MAX_PAGE_SIDE_POINTS:,}."
                 )
             sizes.append(size if min(size) > 0 else _LETTER)
-            labels.append(label.strip())
         if not loaded:
             raise InputError(f"{name} is damaged beyond repair.")
-        # Many files label their pages 1, 2, 3 whatever is printed on them.
-        if all(label == str(number) for number, label in enumerate(labels, 1)):
-            labels = [""] * len(labels)
-        return bool(document.needs_pass), tuple(sizes), tuple(labels)
+        labels = _labels(document, len(sizes))
+        # Last, since asking makes MuPDF forget the password.
+        return bool(document.needs_pass), tuple(sizes), labels
+
+
+def _labels(document: pymupdf.Document, page_count: int) -> tuple[str, ...]:
+    """`page.get_label` reads every rule for each page, and a scanned book has a rule a page."""
+    rules = {}
+    if document.is_pdf:
+        with contextlib.suppress(*_MUPDF_ERRORS):
+            rules = {rule["startpage"]: rule for rule in document.get_page_labels()}
+    labels = []
+    rule: dict = {"startpage": 0}
+    for page_index in range(page_count):
+        rule = rules.get(page_index, rule)
+        style, prefix = rule.get("style", ""), rule.get("prefix", "")
+        number = rule.get("firstpagenum", 1) + page_index - rule["startpage"]
+        if style and not 0 < number <= limits.MAX_PAGES:
+            style = "D"
+        # PyMuPDF counts letters from 0.
+        label = pymupdf.utils.construct_label(style, prefix, number - (style in ("a", "A")))
+        labels.append(" ".join(label.split())[:_LONGEST_LABEL])
+    # Many files label their pages 1, 2, 3 whatever is printed on them.
+    is_plain = all(label == str(number) for number, label in enumerate(labels, 1))
+    return ("",) * page_count if is_plain else tuple(labels)
 
 
 def _fz_page(page: pymupdf.Page) -> object:

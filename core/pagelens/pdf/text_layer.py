@@ -122,10 +122,10 @@ def _line_words(line: dict, matrix: tuple[float, ...]) -> Iterator[LayerWord]:
 
 
 def _is_rest_of(first: LayerWord, second: LayerWord) -> bool:
-    """A link or an anchor can cut a word in two, with a space that has no width."""
+    """A link or an anchor can cut a word in two, with a gap far narrower than any space."""
     a, b = first.token, second.token
     return (
-        abs(b.x - a.x - (a.length + b.length) / 2) < 0.05 * a.size
+        -0.05 * a.size < b.x - a.x - (a.length + b.length) / 2 < 0.125 * a.size
         and abs(b.y - a.y) < 0.05 * a.size
         and a.size == b.size
         and a.angle == b.angle == 0
@@ -137,7 +137,8 @@ def _is_rest_of(first: LayerWord, second: LayerWord) -> bool:
 
 def _joined(first: LayerWord, second: LayerWord) -> LayerWord:
     a, b = first.token, second.token
-    whole = a._replace(text=a.text + b.text, x=a.x + b.length / 2, length=a.length + b.length)
+    left, right = a.x - a.length / 2, b.x + b.length / 2
+    whole = a._replace(text=a.text + b.text, x=(left + right) / 2, length=right - left)
     return first._replace(token=whole)
 
 

@@ -92,6 +92,25 @@ def test_a_statement_keeps_each_row_on_one_line_with_its_signs(laid_out):
     ]
 
 
+def test_stacked_column_headings_are_joined_and_a_dash_is_a_cell(laid_out):
+    rows = [
+        ("", "United", "Asia", ""),
+        ("", "States", "Pacific", "Trend"),
+        ("Ships", "3,183", "245", "Steady"),
+        ("Tugs", "12", "-", "Higher"),
+    ]
+
+    def paint(page):
+        for index, cells in enumerate(rows):
+            for cell, x in zip(cells, (72, 300, 380, 394), strict=True):
+                put(page, cell, x, 100 + 13 * index, right=x in (300, 380))
+
+    assert laid_out(paint).splitlines() == [
+        "United States\tAsia Pacific\tTrend",
+        *map("\t".join, rows[2:]),
+    ]
+
+
 def test_a_table_drawn_a_column_at_a_time_is_still_read_in_rows(laid_out):
     rows = [("Port", "Ships"), ("North", "12"), ("South", "40"), ("East", "7"), ("West", "19")]
 

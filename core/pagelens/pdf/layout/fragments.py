@@ -113,8 +113,8 @@ def find_fragments(words: list[Placed]) -> list[Fragment]:
     fragments: list[Fragment] = []
     for row in into_rows(map(Fragment, runs)):
         fragments.append(row[0])
-        for fragment in row[1:]:
-            if _belongs_with(fragments[-1], fragment):
+        for before, fragment in zip([None, *row], row[1:], strict=False):
+            if _belongs_with(fragments[-1], fragment, bool(before and before.numeric)):
                 fragments[-1] = fragments[-1].joined(fragment)
             else:
                 fragments.append(fragment)
@@ -172,7 +172,7 @@ def _adjoins(before: Placed, after: Placed) -> bool:
     return before.token.monospaced or not both_figures
 
 
-def _belongs_with(before: Fragment, after: Fragment) -> bool:
+def _belongs_with(before: Fragment, after: Fragment, among_figures: bool) -> bool:
     """Statements set the currency sign far from its figure, and lists the marker from its item."""
     gap = (after.x0 - before.x1) / max(before.size, after.size)
     if gap > -1 and _adjoins(before.words[-1], after.words[0]):
@@ -181,6 +181,8 @@ def _belongs_with(before: Fragment, after: Fragment) -> bool:
         return after.numeric and gap < 14 and not _CURRENCY.match(after.text.lstrip("("))
     if _NUMBER_TAIL.fullmatch(after.text):
         return before.numeric and gap < 1.5
+    if among_figures and before.numeric:
+        return False  # A dash there stands for nil.
     is_marker = _BULLET.fullmatch(before.text) or _ENUMERATOR.fullmatch(before.text)
     limit = 1.5 if before.numeric and not before.text[0].isalnum() else 3.5
     return bool(is_marker) and -1 < gap < limit and not after.numeric and len(after.text) > 1

@@ -31,30 +31,35 @@ def endings(lines: list[Line]) -> list[str]:
     right = max((fragment.x1 for fragment in prose), default=0.0)
     result = []
     for index, (line, following) in enumerate(itertools.pairwise(lines)):
-        above, below = line[0][-1], following[0][0]
-        if len(line) == len(following) == 1:
-            # A short quotation or a text beside a picture has a margin of its own.
-            near = [
-                other[0][0].x1 for other in lines[max(0, index - 3) : index + 4] if len(other) == 1
-            ]
-            margin = (
-                max(near)
-                if len(near) > 4 and max(near) - above.x0 > 0.6 * (right - above.x0)
-                else right
-            )
-            third = lines[index + 2][0][0] if index + 2 < len(lines) else None
-            hangs = third is not None and abs(third.x0 - below.x0) < below.size / 2
-            result.append(_between_prose(above, below, usual_gap, margin, hangs))
+        if len(line) > 1 or len(following) > 1:
+            result.append(_beside_table(line, lines[index + 1 : index + 4]))
             continue
-        gap = (below.top - max(cell[-1].bottom for cell in line)) / above.size
-        table_goes_on = any(len(later) > 1 for later in lines[index + 1 : index + 4])
-        if len(line) == 1 and gap < 0.6 and len(following[0]) > 1 and below.runs_on_from(above):
-            result.append(" ")
-        elif len(line) == len(following[:2]) or (len(line) > 1 and len(following) > 1):
-            result.append("\n\n" if gap > 3.5 else "\n")
-        else:
-            result.append("\n" if table_goes_on and gap < 2 else "\n\n")
+        above, below = line[0][0], following[0][0]
+        margin = _margin(above, lines[max(0, index - 3) : index + 4], right)
+        third = lines[index + 2][0][0] if index + 2 < len(lines) else None
+        hangs = third is not None and abs(third.x0 - below.x0) < below.size / 2
+        result.append(_between_prose(above, below, usual_gap, margin, hangs))
     return result
+
+
+def _margin(fragment: Fragment, nearby: list[Line], block_margin: float) -> float:
+    """A quotation, or text beside a picture, has a right margin of its own."""
+    ends = [line[0][0].x1 for line in nearby if len(line) == 1]
+    has_own = len(ends) > 4 and max(ends) - fragment.x0 > 0.6 * (block_margin - fragment.x0)
+    return max(ends) if has_own else block_margin
+
+
+def _beside_table(line: Line, upcoming: list[Line]) -> str:
+    """Where this line or the next is a table row."""
+    following = upcoming[0]
+    above, below = line[0][-1], following[0][0]
+    gap = (below.top - max(cell[-1].bottom for cell in line)) / above.size
+    if len(line) == 1 and gap < 0.6 and len(following[0]) > 1 and below.runs_on_from(above):
+        return " "
+    if len(line) > 1 and len(following) > 1:
+        return "\n\n" if gap > 3.5 else "\n"
+    table_goes_on = any(len(later) > 1 for later in upcoming)
+    return "\n" if table_goes_on and gap < 2 else "\n\n"
 
 
 def between_blocks(block: list[Line], following: list[Line]) -> str:

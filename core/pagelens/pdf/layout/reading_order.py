@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from pagelens.pdf import characters
-from pagelens.pdf.layout import columns, fragments, paragraphs, tables
+from pagelens.pdf.layout import columns, fragments, paragraphs, table_headers, tables
 from pagelens.pdf.layout.fragments import Fragment
 from pagelens.pdf.layout.ruling import Ruling
 from pagelens.pdf.layout.tables import Line
@@ -22,7 +22,7 @@ def arrange(tokens: Sequence[Token], rules: Sequence[Rect]) -> list[tuple[Line, 
         mirrored = _is_right_to_left(group)
         placed, ruling = fragments.level(group, angle, mirrored), Ruling(rules, angle, mirrored)
         blocks = [
-            tables.into_lines(rows, ruling)
+            table_headers.join(tables.into_lines(rows, ruling), ruling)
             for rows in columns.blocks(fragments.find_fragments(placed), ruling)
         ]
         for lines, following in zip(blocks, [*blocks[1:], None], strict=True):
