@@ -187,11 +187,14 @@ class Document:
         )
 
     def _call(self, worker: Worker, function: str, *arguments: Any, limit_s: float) -> Any:
-        if self._user not in _users:
-            raise StoppedError(f"{self.name} has been closed.")
         self.check_unchanged()
+        # Under the lock, so that a late call cannot start a worker after the last close.
+        with _users_lock:
+            if self._user not in _users:
+                raise StoppedError(f"{self.name} has been closed.")
+            outcome = worker.submit(function, self._key, *arguments, limit_s=limit_s)
         try:
-            return worker.call(function, self._key, *arguments, limit_s=limit_s)
+            return outcome.result()
         finally:
             # Whatever was read while the file was being rewritten must not be used.
             self.check_unchanged()

@@ -68,6 +68,15 @@ class Worker:
     ) -> Any:
         """A stop returns at once, and leaves the process to finish: starting anew is slow."""
         check_stop(stop)
+        outcome = self.submit(function, *arguments, limit_s=limit_s)
+        try:
+            while not futures.wait([outcome], _TICK_S / 2).done:
+                check_stop(stop)
+        finally:
+            outcome.cancel()
+        return outcome.result()
+
+    def submit(self, function: str, *arguments: Any, limit_s: float) -> futures.Future:
         call = _Call(function, arguments, limit_s, futures.Future())
         with self._changed:
             self._changed.wait_for(lambda: not self._closing)
@@ -76,12 +85,7 @@ class Worker:
             if self._thread is None:
                 self._thread = threading.Thread(target=self._serve, name=self._module, daemon=True)
                 self._thread.start()
-        try:
-            while not futures.wait([call.outcome], _TICK_S / 2).done:
-                check_stop(stop)
-        finally:
-            call.outcome.cancel()
-        return call.outcome.result()
+        return call.outcome
 
     def tell(self, function: str, *arguments: Any, limit_s: float) -> None:
         """Make a call if the process is running, and do not wait for it."""

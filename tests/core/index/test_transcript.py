@@ -110,6 +110,14 @@ def test_a_page_that_kills_its_reader_costs_only_that_page(pdf):
         assert finish(transcript).known(1).text == "Two"
 
 
+def test_closing_during_a_call_leaves_no_worker(pdf, monkeypatch):
+    document = Document(pdfs.hanging_pdf(pdf, ["One"], 0))
+    monkeypatch.setattr(document, "check_unchanged", document.close)
+    with pytest.raises(StoppedError):
+        document.render(0, 50, 50)
+    assert not workers_of("pdf")
+
+
 def test_an_edit_stops_the_reading_and_stores_nothing_of_the_new_file(pdf):
     original = pdfs.text_pdf(pdf, ["One", "Two"]).read_bytes()
     with transcript_of(pdf) as transcript:
