@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["tests.models"]
+pytest_plugins = ["tests.engines", "tests.models"]
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 

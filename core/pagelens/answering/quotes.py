@@ -36,7 +36,7 @@ def closeness(statement: Statement, page: RankedPage, retrieved: Retrieved) -> f
     if len(page.patch_boxes):
         return share
     cosines = page.cosines[:, statement.start : statement.end]
-    return share + late_interaction(cosines, retrieved.weights)
+    return share + late_interaction(cosines, retrieved.query.weights)
 
 
 def closest_quote(ranked: RankedPassage, retrieved: Retrieved) -> Quote:

@@ -57,15 +57,15 @@ def summarise(request: Request, index: PageIndex) -> tuple[Retrieved, Verdict]:
     no_cosines, no_patches = query.vectors[:, :0], torch.empty(0, 4)
     kept = tuple(RankedPage(page, 1.0, no_cosines, no_patches, ()) for page in quotes)
     scores = {page.ref: float(page in quotes) for page in request.pages}
-    retrieved = Retrieved(query, query.equal_weights, kept, scores, {}, 0)
+    retrieved = Retrieved(query, kept, scores, {}, 0)
     return retrieved, Verdict("\n".join(lines) or None, tuple(quotes.values()))
 
 
 def _chosen_pages(request: Request) -> Sequence[Page]:
     """The pages or the section that the request names, else all."""
     named = references.named_pages(request.text, request.pages)
-    if named:
-        return [request.pages[at] for at in sorted(named) if named[at] == max(named.values())]
+    if named.any():
+        return [request.pages[at] for at in np.flatnonzero(named == named.max())]
     topic = _REQUEST_WORDS.sub(" ", request.text)
     sections = references.in_named_section(topic, request.pages)
     if sections.any():

@@ -1,7 +1,9 @@
 """Loads weights from a folder: strictly, from safetensors, and without touching the network."""
 
+import contextlib
 import importlib
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +24,19 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
+@contextlib.contextmanager
+def loading(folder: Path) -> Iterator[None]:
+    """Turns the libraries' complaints about missing or damaged files into one sentence."""
+    try:
+        yield
+    except (OSError, ValueError, SafetensorError) as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise InputError(f"The model in {folder} cannot be loaded ({cause}).") from error
+
+
 def load_weights(model_class: Any, folder: Path, hardware: Hardware, quantise: bool = False) -> Any:
     dtype = DTYPES[hardware.dtype_name]
-    try:
+    with loading(folder):
         model, report = model_class.from_pretrained(
             folder,
             dtype=dtype,
@@ -35,9 +47,6 @@ def load_weights(model_class: Any, folder: Path, hardware: Hardware, quantise: b
             output_loading_info=True,
             ignore_mismatched_sizes=True,
         )
-    except (OSError, ValueError, SafetensorError) as error:
-        cause = str(error).splitlines()[0].rstrip(".")
-        raise InputError(f"The model in {folder} cannot be loaded ({cause}).") from error
     faults = {
         "lacks": report["missing_keys"],
         "has no use for": [k for k in report["unexpected_keys"] if not k.startswith(HEAD_PREFIX)],

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 import pagelens_resources
 from pagelens.errors import InputError
-from pagelens.models.checkpoint import HEAD_PREFIX
+from pagelens.models.checkpoint import HEAD_PREFIX, loading
 from pagelens.models.segment import UNSCORED, Segment
 
 
@@ -41,7 +41,7 @@ def checkpoint_head(folder: Path) -> Head:
     """URaG's retrieval module: two linear layers around a GELU."""
     weights = {}
     for path in folder.glob("*.safetensors"):
-        with safe_open(path, "pt") as file:
+        with loading(folder), safe_open(path, "pt") as file:
             for key in filter(lambda key: key.startswith(HEAD_PREFIX), file.keys()):
                 weights[key.removeprefix(HEAD_PREFIX)] = file.get_tensor(key)
     if sorted(weights) != ["0.bias", "0.weight", "2.bias", "2.weight"]:

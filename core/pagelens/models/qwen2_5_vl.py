@@ -8,8 +8,8 @@ import torch
 from PIL.Image import Image
 from transformers import Qwen2_5_VLForConditionalGeneration, Qwen2VLImageProcessorPil
 
-from pagelens.errors import InputError, check_stop
-from pagelens.models.checkpoint import load_weights
+from pagelens.errors import check_stop
+from pagelens.models.checkpoint import load_weights, loading
 from pagelens.models.decoder import Decoder, require_finite
 from pagelens.models.hardware import Hardware
 from pagelens.models.segment import UNSCORED, Segment, patch_grid
@@ -27,10 +27,8 @@ class Qwen25VL:
         self.decoder = Decoder(model.model.language_model, model.lm_head, position_axes=3)
         self.tokenizer = tokenizer
         self._vision = model.model.visual
-        try:
+        with loading(folder):
             self._processor = Qwen2VLImageProcessorPil.from_pretrained(folder)
-        except OSError as error:
-            raise InputError(f"The model in {folder} has no preprocessor_config.json.") from error
         self._merge = model.config.vision_config.spatial_merge_size
         self._block = model.config.vision_config.patch_size * self._merge
         self._markers = [model.config.vision_start_token_id, model.config.vision_end_token_id]

@@ -7,6 +7,7 @@ import tokenizers
 from transformers import AutoTokenizer
 
 from pagelens.errors import InputError
+from pagelens.models.checkpoint import loading
 
 
 class Tokenizer:
@@ -23,7 +24,8 @@ class Tokenizer:
         # transformers would silently make an empty one.
         if not any((folder / name).is_file() for name in ("tokenizer.json", "vocab.json")):
             raise InputError(f"The model in {folder} has no tokenizer.json or vocab.json.")
-        return cls(AutoTokenizer.from_pretrained(folder).backend_tokenizer)
+        with loading(folder):
+            return cls(AutoTokenizer.from_pretrained(folder).backend_tokenizer)
 
     def encode(self, text: str) -> list[int]:
         return self._plain.encode(text).ids

@@ -1,4 +1,4 @@
-"""BM25 over pages and over their passages.
+"""BM25 over passages.
 
 It is computed for each question from the pages' own term arrays, because the collection changes
 with every question's scope and with every page that is indexed.
@@ -16,11 +16,10 @@ _K1, _B = 1.2, 0.75
 
 class Lexical(NamedTuple):
     rarity: dict[int, float]
-    """The inverse page frequency of each term of the question that the pages hold."""
-    pages: np.ndarray
-    """Scaled so that an average page which holds each of those terms once scores 1."""
+    """By hash, the inverse document frequency of each term of the question that a page holds."""
     passages: dict[tuple[int, int], float]
-    """On the same scale, by the page's position and the passage's first word. No zeros."""
+    """By the page's position and the passage's first word, without the zeros. A passage of average
+    length that holds each of those terms once scores 1."""
 
 
 def bm25(question: np.ndarray, pages: Sequence[PageTerms]) -> Lexical:
@@ -29,27 +28,15 @@ def bm25(question: np.ndarray, pages: Sequence[PageTerms]) -> Lexical:
     keys = page_of << 32 | np.concatenate([page.passage_starts for page in pages])
     is_first = np.diff(keys, prepend=-1) != 0
     passage_of = np.cumsum(is_first) - 1
-    matches = {int(term): np.flatnonzero(hashes == term) for term in np.unique(question)}
-    matches = {term: places for term, places in matches.items() if len(places)}
+    lengths = np.bincount(passage_of)
 
-    page_scores, rarity = _scores(matches, page_of, len(pages))
-    passage_scores, _ = _scores(matches, passage_of, int(is_first.sum()))
-    scored = zip(keys[is_first].tolist(), passage_scores.tolist(), strict=True)
-    passages = {divmod(key, 1 << 32): score for key, score in scored if score}
-    return Lexical(rarity, page_scores, passages)
-
-
-def _scores(
-    matches: dict[int, np.ndarray], unit_of: np.ndarray, units: int
-) -> tuple[np.ndarray, dict[int, float]]:
-    scores, rarity = np.zeros(units), {}
-    if not matches:
-        return scores, {}
-    lengths = np.bincount(unit_of, minlength=units)
-    damping = _K1 * (1 - _B + _B * lengths / lengths.mean())
-    for term, places in matches.items():
-        counts = np.bincount(unit_of[places], minlength=units)
-        holders = np.count_nonzero(counts)
-        rarity[term] = float(np.log1p((units - holders + 0.5) / (holders + 0.5)))
-        scores += rarity[term] * counts * (_K1 + 1) / (counts + damping)
-    return scores / sum(rarity.values()), rarity
+    scores, rarity = np.zeros(len(lengths)), {}
+    for term in np.unique(question).tolist():
+        counts = np.bincount(passage_of[hashes == term], minlength=len(lengths))
+        if holders := np.count_nonzero(counts):
+            rarity[term] = float(np.log1p((len(lengths) - holders + 0.5) / (holders + 0.5)))
+            damping = _K1 * (1 - _B + _B * lengths / lengths.mean())
+            scores += rarity[term] * counts * (_K1 + 1) / (counts + damping)
+    total = sum(rarity.values())
+    scored = zip(keys[is_first].tolist(), scores.tolist(), strict=True)
+    return Lexical(rarity, {divmod(key, 1 << 32): score / total for key, score in scored if score})

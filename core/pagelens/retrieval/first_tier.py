@@ -1,12 +1,10 @@
 """Scores every page from what was stored for it alone: late interaction, BM25 and references."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from torch import Tensor
 
 from pagelens.errors import check_stop
 from pagelens.index.page import Page
@@ -25,9 +23,9 @@ _ENCODED_ON_DEMAND = 4
 class FirstTier:
     """Arrays have a value for each page that is searched."""
 
-    lexical: Lexical
-    weights: Tensor
     late_interaction: np.ndarray
+    lexical: Lexical
+    best_bm25: np.ndarray
     named: np.ndarray
     """How surely the question names the page by its number."""
     captions: frozenset[tuple[int, int]]
@@ -35,57 +33,52 @@ class FirstTier:
     unscored_pages: int
 
     def log_odds(self, fusion: Fusion) -> np.ndarray:
-        best_passage: defaultdict[int, float] = defaultdict(float)
-        for at, start in [*self.lexical.passages, *self.captions]:
-            best_passage[at] = max(best_passage[at], self.passage_odds(at, start, fusion))
-        passages = np.array([best_passage[at] for at in range(len(self.named))])
+        passages = fusion.bm25 * self.best_bm25
+        for at, start in self.captions:
+            passages[at] = max(passages[at], self.passage_odds(at, start, fusion))
         return self.page_odds(fusion) + passages
 
     def page_odds(self, fusion: Fusion) -> np.ndarray:
         return (
             fusion.bias
             + fusion.late_interaction * self.late_interaction
-            + fusion.bm25 * self.lexical.pages
             + fusion.named_page * self.named
             + fusion.section * self.in_section
         )
 
     def passage_odds(self, at: int, start: int, fusion: Fusion) -> float:
         """What a passage adds to its page's odds."""
-        lexical = fusion.passage_bm25 * self.lexical.passages.get((at, start), 0.0)
+        lexical = fusion.bm25 * self.lexical.passages.get((at, start), 0.0)
         return lexical + fusion.caption * ((at, start) in self.captions)
 
 
 def score_pages(
-    query: Query,
-    pages: Sequence[Page],
-    index: PageIndex,
-    weighs_words: bool,
-    stop: threading.Event | None,
+    query: Query, pages: Sequence[Page], index: PageIndex, stop: threading.Event | None
 ) -> FirstTier:
     page_terms = []
     for page in pages:
         check_stop(stop)
         page_terms.append(index.terms(page.fresh()))
     lexical = bm25(term_hashes(query.text), page_terms)
-    weights = query.weights(lexical.rarity) if weighs_words else query.equal_weights
+    best_bm25 = np.zeros(len(pages))
+    for (at, _), score in lexical.passages.items():
+        best_bm25[at] = max(best_bm25[at], score)
+    named = references.named_pages(query.text, pages)
 
     scores, encoded = np.full(len(pages), np.nan), 0
-    for at in np.argsort(-lexical.pages, kind="stable"):
+    for at in np.lexsort([-best_bm25, -named]):
         check_stop(stop)
         stored = index.stored_vectors(pages[at])
         if stored is None and encoded < _ENCODED_ON_DEMAND:
             stored, encoded = index.vectors(pages[at], stop), encoded + 1
         if stored is not None:
-            scores[at] = late_interaction(similarities(query.vectors, stored.vectors), weights)
+            cosines = similarities(query.vectors, stored.vectors)
+            scores[at] = late_interaction(cosines, query.weights)
     unscored = np.isnan(scores)
     scores[unscored] = np.median(scores[~unscored])
 
-    named = np.zeros(len(pages))
-    for at, certainty in references.named_pages(query.text, pages).items():
-        named[at] = certainty
-    captions = frozenset(references.captioned(query.text, pages, index))
+    captions = frozenset(references.captioned(query.text, pages, page_terms))
     in_section = np.zeros(len(pages))
     if references.speaks_of_a_section(query.text):
         in_section = references.in_named_section(query.text, pages)
-    return FirstTier(lexical, weights, scores, named, captions, in_section, int(unscored.sum()))
+    return FirstTier(scores, lexical, best_bm25, named, captions, in_section, int(unscored.sum()))

@@ -16,15 +16,13 @@ class Fusion:
     """Weights of a score in log odds. Each signal has a scale that does not depend on the
     document's length, so a score means the same in a leaflet as in a manual."""
 
-    late_interaction: float = 5.0
-    bm25: float = 1.5
-    passage_bm25: float = 1.0
-    selector: float = 0.3
+    late_interaction: float = 4.0
+    bm25: float = 0.8
+    selector: float = 0.42
     named_page: float = 12.0
     caption: float = 3.0
     section: float = 1.0
-    weighs_words: bool = True
-    bias: float = -4.5
+    bias: float = -3.0
 
 
 def strength(log_odds: float) -> float:

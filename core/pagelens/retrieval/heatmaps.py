@@ -29,7 +29,8 @@ def heatmaps(pages: Sequence[RankedPage], query: Query, shown: Sequence[str]) ->
     peaks = [_strongest(page.cosines, all_rows) for page in pages]
     everywhere = torch.cat([*peaks, torch.zeros(1)])
     high = float(everywhere.max())
-    low = float(everywhere.median().lerp(everywhere.max(), _FLOOR))
+    # On a page of a few words, the median may itself be a match.
+    low = min(float(everywhere.median().lerp(everywhere.max(), _FLOOR)), high * _HOT)
 
     def heat(cosines: Tensor) -> tuple[float, ...]:
         scaled = ((cosines - low) / max(high - low, 1e-6)).clamp(0, 1)

@@ -13,7 +13,7 @@ def similarities(question: Tensor, page: Tensor) -> Tensor:
 def late_interaction(cosines: Tensor, weights: Tensor | None = None) -> float:
     """Equation 1: the sum, over the question's tokens, of the best cosine on the page.
 
-    The paper weighs all tokens alike.
+    With weights that sum to 1 it is a mean, which ranks alike and compares across questions.
     """
     if not cosines.numel():
         return 0.0

@@ -35,8 +35,6 @@ class RankedPage:
 @dataclass(frozen=True)
 class Retrieved:
     query: Query
-    weights: Tensor
-    """For each row of the query."""
     kept: tuple[RankedPage, ...]
     """Best first."""
     scores: dict[PageRef, float]

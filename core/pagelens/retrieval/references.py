@@ -6,39 +6,40 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pagelens.index.page import Page
-from pagelens.index.page_index import PageIndex, term_hashes
+from pagelens.index.page_index import PageTerms, term_hashes
 from pagelens.index.transcript import Transcript
 from pagelens.text.terms import terms
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
-_PAGE = r"(?:pages?|slides?|pp?\.|pg\.?)"
 _NUMBERED = re.compile(
-    rf"\b(?P<pdf>pdf )?{_PAGE} ?#?(?P<first>\d{{1,5}})(?: ?(?P<link>-|–|to|and|,) ?(?P<last>\d{{1,5}}))?\b",
+    r"\b(?P<pdf>pdf )?(?:pages?|slides?|pp?\.|pg\.?) ?#?(?P<first>\d{1,5})"
+    r"(?: ?(?P<link>-|–|to|and|,) ?(?P<last>\d{1,5}))?\b",
     re.IGNORECASE,
 )
 _ORDERED = re.compile(
-    rf"\b(?P<which>{'|'.join(_ORDINALS)}|\d+(?:st|nd|rd|th)|last|final|front|title|cover) (?:cover )?(?:page|slide)\b"
-    r"|\b(?:on|in) the (?:front )?cover\b(?! [a-z]{4})",
+    rf"\b(?P<which>{'|'.join(_ORDINALS)}|\d+(?:st|nd|rd|th)|last|final|front|title|cover)"
+    r" (?:cover )?(?:page|slide)\b|\b(?:on|in) the (?:front )?cover\b(?! [a-z]{4})",
     re.IGNORECASE,
 )
 _CAPTIONED = re.compile(
     r"\b(?P<kind>(?i:fig(?:ure|\.)?|table|chart|exhibit|appendix|annex|schedule|section|chapter"
-    r"|article|clause|item|note|unit|part))[ -]?(?P<number>(?:\d+[A-Za-z]?|[A-Z]|[IVX]+)(?:[.-]\d+)*)(?!\w)"
+    r"|article|clause|item|note|unit|part))[ -]?"
+    r"(?P<number>(?:\d+[A-Za-z]?|(?<=[ -])(?:[A-Z]|[IVX]+))(?:[.-]\d+)*)(?!\w)"
 )
 _SECTION_WORD = re.compile(r"\b(section|chapter|part|under|heading)\b", re.IGNORECASE)
 
 
-def named_pages(question: str, pages: Sequence[Page]) -> dict[int, float]:
-    """Positions in `pages`, with how surely each is meant. A printed number wins over the
+def named_pages(question: str, pages: Sequence[Page]) -> np.ndarray:
+    """For each page, how surely it is meant. A printed number wins over the
     position in the file, unless the question says "PDF page"."""
-    named: dict[int, float] = {}
+    named = np.zeros(len(pages))
     for match in _NUMBERED.finditer(question):
         first, last = int(match["first"]), int(match["last"] or match["first"])
         numbers = {first, last} if match["link"] in ("and", ",") else range(first, last + 1)
         for at, page in enumerate(pages):
             label = page.transcript.label(page.index)
             if page.index + 1 in numbers:
-                named[at] = max(named.get(at, 0.0), 0.8)
+                named[at] = max(named[at], 0.8)
             if not match["pdf"] and label.isdecimal() and int(label) in numbers:
                 named[at] = 1.0
     for match in _ORDERED.finditer(question):
@@ -56,7 +57,9 @@ def _page_index(which: str, transcript: Transcript) -> int:
     return int(which[:-2]) - 1 if which[0].isdigit() else 0
 
 
-def captioned(question: str, pages: Sequence[Page], index: PageIndex) -> Iterator[tuple[int, int]]:
+def captioned(
+    question: str, pages: Sequence[Page], page_terms: Sequence[PageTerms]
+) -> Iterator[tuple[int, int]]:
     """Where a line starts with a name such as "Table 2": the page's position, and the word."""
     for match in _CAPTIONED.finditer(question):
         kind = r"fig(ure|\.)?" if match["kind"].lower().startswith("fig") else match["kind"]
@@ -65,7 +68,7 @@ def captioned(question: str, pages: Sequence[Page], index: PageIndex) -> Iterato
         )
         spellings = term_hashes("figure fig" if "fig" in kind else kind)
         for at, page in enumerate(pages):
-            if np.isin(spellings, index.terms(page.fresh()).hashes).any():
+            if np.isin(spellings, page_terms[at].hashes).any():
                 for passage in page.fresh().passages:
                     if any(caption.match(statement.text) for statement in passage.statements):
                         yield at, passage.start

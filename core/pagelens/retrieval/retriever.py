@@ -48,17 +48,14 @@ class Retriever:
     def retrieve(self, request: Request) -> Retrieved:
         text = request.text if request.reference else queries.without_instructions(request.text)
         query = queries.encode_alone(text, self._index, request.stop)
-        weighs_words = self.fusion.weighs_words and not request.reference
-        first = score_pages(query, request.pages, self._index, weighs_words, request.stop)
-        start = Retrieved(query, first.weights, (), {}, first.lexical.rarity, first.unscored_pages)
-        rough = first.late_interaction if request.reference else first.log_odds(self.fusion)
+        first = score_pages(query, request.pages, self._index, request.stop)
+        start = Retrieved(query, (), {}, first.lexical.rarity, first.unscored_pages)
         rank = self._rank_jointly if self._indexer.joint_window else self._rank_by_fusion
-        return rank(request, first, rough, start)
+        return rank(request, first, start)
 
-    def _rank_by_fusion(
-        self, request: Request, first: FirstTier, rough: np.ndarray, start: Retrieved
-    ) -> Retrieved:
+    def _rank_by_fusion(self, request: Request, first: FirstTier, start: Retrieved) -> Retrieved:
         """An untrained head is one signal among several."""
+        rough = first.late_interaction if request.reference else first.log_odds(self.fusion)
         shortlist = _best(rough, max(self.shortlist_pages, request.k or 0))
         passages = self._passages(request, first, start, _with_pinned(shortlist, request))
         if request.reference:
@@ -80,14 +77,20 @@ class Retriever:
         scores = {page.ref: float(s) for page, s in zip(request.pages, strengths, strict=True)}
         return replace(start, kept=tuple(kept), scores=scores)
 
-    def _rank_jointly(
-        self, request: Request, first: FirstTier, rough: np.ndarray, start: Retrieved
-    ) -> Retrieved:
+    def _rank_jointly(self, request: Request, first: FirstTier, start: Retrieved) -> Retrieved:
         """URaG as published, on all pages if they fit the joint window, else on the shortlist."""
         pages = request.pages
         fits = request.is_indexed and len(pages) <= self._indexer.joint_window
         size = len(pages) if fits else max(self.shortlist_pages, request.k or 0)
-        wanted = sorted(_with_pinned(_best(rough, size), request))
+        named = (
+            [] if request.reference else [at for at in _best(first.named, size) if first.named[at]]
+        )
+        # The released head's scale is unknown to us, so the two rankings take turns.
+        signals = [first.late_interaction, *([] if request.reference else [first.best_bm25])]
+        in_turn = (
+            at for turn in zip(*(_best(s, size) for s in signals), strict=True) for at in turn
+        )
+        wanted = sorted(_with_pinned(list(dict.fromkeys([*named, *in_turn]))[:size], request))
         run, run_pages = self._indexer.run_of([pages[at] for at in wanted], request.stop)
         places = [at for at in wanted if pages[at] in run_pages]
         parts = list(run.parts)
@@ -95,14 +98,11 @@ class Retriever:
         segment, ends = reference_question(run.model.backbone, request.text)
         query = queries.of_tokens(request.text, run.append(segment, request.stop).vectors, ends)
         cosines = [similarities(query.vectors, part.vectors) for part in parts]
-        scores = [late_interaction(page) / len(query.vectors) for page in cosines]
+        scores = [late_interaction(page, query.weights) for page in cosines]
 
-        # The released head's scale is unknown to us, so k stays the paper's.
         survivors = top_k(scores, request.k or DEFAULT_K)
         order = [places[i] for i in sorted(survivors, key=lambda i: -scores[i])]
-        if not request.reference:
-            named = [at for at in _best(first.named, DEFAULT_K) if first.named[at]]
-            order = list(dict.fromkeys([*named, *order]))[: len(order)]
+        order = list(dict.fromkeys([*named, *order]))[: len(order)]
         order = [at for at in _with_pinned(order, request) if at in places]
         passages = self._passages(request, first, start, order)
         kept = tuple(
@@ -113,7 +113,6 @@ class Retriever:
         return replace(
             start,
             query=query,
-            weights=query.weights(first.lexical.rarity),
             kept=kept,
             scores=all_scores,
             run=run,
@@ -131,7 +130,9 @@ class Retriever:
             cosines = self._word_cosines(page, start)
             for passage in page.passages:
                 odds = page_odds[at] + first.passage_odds(at, passage.start, fusion)
-                within = late_interaction(cosines[:, passage.start : passage.end], start.weights)
+                within = late_interaction(
+                    cosines[:, passage.start : passage.end], start.query.weights
+                )
                 candidates.append((odds + fusion.late_interaction * within, odds, at, passage))
         candidates.sort(key=lambda candidate: -candidate[0])
 
