@@ -41,7 +41,7 @@ class Recogniser:
     def __init__(self, script: str = "default") -> None:
         self.script = script
         self._networks = scripts.networks_for(script)
-        self._worker = Worker("pagelens.ocr.service", _IDLE_S)
+        self._worker = Worker("pagelens.ocr.service", _IDLE_S, background=True)
 
     def missing_downloads(self) -> list[HubModel]:
         return [network.download for network in self._networks if network.folder() is None]

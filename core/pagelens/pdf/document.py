@@ -23,7 +23,7 @@ __all__ = ["SUFFIXES", "Document", "Highlight", "Link", "OutlineEntry"]
 SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
 
 _viewing = Worker("pagelens.pdf.service", idle_s=600)
-_indexing = Worker("pagelens.pdf.service", idle_s=30)
+_indexing = Worker("pagelens.pdf.service", idle_s=30, background=True)
 _users_lock = threading.Lock()
 _users: set[object] = set()
 

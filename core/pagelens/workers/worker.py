@@ -49,8 +49,10 @@ class _Call(NamedTuple):
 class Worker:
     """Serves calls from any thread, in order. The process starts when needed, ends when idle."""
 
-    def __init__(self, module: str, idle_s: float) -> None:
+    def __init__(self, module: str, idle_s: float, background: bool = False) -> None:
+        """A background process gives way to the window and to questions."""
         self._module = module
+        self._background = background
         self._idle_s = idle_s
         self._changed = threading.Condition()
         self._calls: deque[_Call] = deque()
@@ -131,7 +133,7 @@ class Worker:
             with self._changed:
                 if self._closing:
                     break
-                process = self._process = self._process or _Process(self._module)
+                process = self._process = self._process or _Process(self._module, self._background)
             try:
                 kind, value = process.exchange(call)
             except (OSError, EOFError, pickle.UnpicklingError):
@@ -154,7 +156,7 @@ class Worker:
 
 
 class _Process:
-    def __init__(self, module: str) -> None:
+    def __init__(self, module: str, background: bool) -> None:
         self.overrun: str | None = None
         self._popen = subprocess.Popen(
             # -P keeps files in the user's current folder from shadowing modules.
@@ -166,6 +168,9 @@ class _Process:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         self.pid = self._popen.pid
+        if background:
+            with contextlib.suppress(psutil.Error):
+                psutil.Process(self.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
         self._logger = threading.Thread(target=self._log_output, args=(module,), daemon=True)
         self._logger.start()
 
