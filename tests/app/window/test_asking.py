@@ -156,6 +156,27 @@ def test_an_answer_on_an_excluded_page_never_appears(asker, report):
         assert 6 not in [evidence.page for evidence in view.turn.evidence]
 
 
+def test_a_follow_up_gets_earlier_answers_unless_its_limits_forbid(
+    save_answer, asker, engine, report, monkeypatch
+):
+    histories = []
+
+    def listen(transcripts, question, stop):
+        histories.append(question.history)
+        raise PagelensError("Only listening.")
+
+    monkeypatch.setattr(engine[0], "ask", listen)
+    save_answer(report)
+    asker.open(report)
+    asker.submit("And in winter?")
+    asker.press("Ctrl+Shift+X")
+    asker.submit("And in summer?")
+    asker.until(lambda: len(histories) == 2)
+    (free,), (limited,) = histories
+    assert (free.question, ANSWER in free.answer) == (QUESTION, True)
+    assert limited == (QUESTION, None)
+
+
 def test_a_pinned_page_joins_the_evidence_of_a_range(asker, report):
     asker.open(report)
     asker.right_click(asker.view.viewport(), QPoint(200, 200))

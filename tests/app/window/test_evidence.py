@@ -8,6 +8,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel
 
+from pagelens.answering.answer import Heatmap
+from pagelens.pdf.geometry import Box
 from pagelens_app.window.viewer.page_layout import to_rect
 from tests import pdfs
 from tests.app.window import pixels
@@ -120,6 +122,37 @@ def test_evidence_thumbnails_carry_rank_and_heat(answered):
     assert not pixels.warm(answered.sees_pages()).any()
 
 
+def test_image_tokens_are_drawn_as_patches_on_the_same_scale(
+    save_answer, report_answer, report, user
+):
+    cells = (Box(0, 0, 0.5, 0.5), Box(0.5, 0, 1, 0.5), Box(0, 0.5, 0.5, 1), Box(0.5, 0.5, 1, 1))
+    answer = report_answer[1]
+    heatmap = Heatmap("patches", cells, (0.0, 1.0, 0.5, 0.0), ())
+    evidence = dataclasses.replace(answer.evidence[0], heatmap=heatmap, boxes=(), passage="")
+    save_answer(report, answer=dataclasses.replace(answer, evidence=(evidence,)))
+    user.open(report)
+    user.press("F8")
+    user.wait_for_cards(user.turns[0])
+    user.press("Ctrl+2")
+    seen = user.sees_pages()
+    cold, hot, mild, _ = (seen.pixelColor(user.point(2, *cell.centre)).blue() for cell in cells)
+    assert hot < mild < cold == 255
+
+
+def test_a_crop_turns_with_its_page(answered):
+    (turn,) = answered.turns
+
+    def outline_is_wide():
+        crop = answered.wait_for_cards(turn).cards[0].crop
+        answered.until(lambda: crop.grab() and crop.sharp)
+        left, top, right, bottom = pixels.bounds(pixels.blue(crop.grab().toImage()))
+        return right - left > bottom - top
+
+    assert outline_is_wide()
+    answered.press("Ctrl+R")
+    assert not outline_is_wide()
+
+
 def test_the_strip_shows_relevance_over_the_whole_document(answered):
     strip = answered.window.reader.strip
     per_page = [part.sum() for part in np.array_split(pixels.warm(strip.grab().toImage()), 6)]
@@ -206,6 +239,17 @@ def test_markup_in_questions_answers_and_passages_stays_text(
     assert sum(text in words_of(label) for label in turn.findChildren(QLabel)) == 4
     assert words_of(turn.answer).endswith("W p. 3")
     assert turn.width() <= user.window.panel.width()
+
+
+def test_each_point_of_a_summary_cites_its_own_page(save_answer, report_answer, report, user):
+    summary = dataclasses.replace(report_answer[1], answer="One. [2]\nTwo. [3]\nThree [9]")
+    save_answer(report, answer=summary)
+    user.open(report)
+    (turn,) = user.turns
+    second, third = (evidence.page for evidence in summary.evidence[1:])
+    assert words_of(turn.answer) == f"One. p. {second} Two. p. {third} Three [9]"
+    user.click_link(turn.answer, 2)
+    assert user.page == third
 
 
 def test_a_long_conversation_shows_its_end_first(save_answer, report, user):

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, 
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
-PATIENCE_MS = int(__import__("os").environ.get("PAT", 120_000))
+PATIENCE_MS = 120_000
 
 
 def words_of(label):
@@ -207,7 +207,7 @@ class User:
         return self.wait_for_cards(view)
 
     def wait_for_cards(self, view):
-        self.until(lambda: len(view.cards) == len(view.turn.evidence))
+        self.until(lambda: sum(card.isVisible() for card in view.cards) == len(view.turn.evidence))
         self.settle()
         return view
 

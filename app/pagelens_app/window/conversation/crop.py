@@ -1,7 +1,15 @@
 """A picture of the hot region of an evidence page."""
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPaintEvent, QTransform
+from PySide6.QtGui import (
+    QColor,
+    QGuiApplication,
+    QImage,
+    QLinearGradient,
+    QPainter,
+    QPaintEvent,
+    QTransform,
+)
 from PySide6.QtWidgets import QWidget
 
 from pagelens.answering.answer import Evidence
@@ -15,6 +23,7 @@ from pagelens_app.window.viewer.page_layout import page_transform, to_box, to_re
 from pagelens_app.window.workers.rendering import Shot, render
 
 _STRIP_HEIGHT, _TALL_HEIGHT = 68, 132
+_FADE_PIXELS = 11
 _PADDING = 0.025
 _LEAST_WIDTH = 0.45
 _COPIED_PAGE_PIXELS = 2200
@@ -60,12 +69,14 @@ class Crop(QWidget):
         image = desk.renderer.image(self._wanted)
         self.sharp = image is not None
         with QPainter(self) as painter:
-            painter.fillRect(frame, (DARK if dark else LIGHT).paper)
+            paper = QColor((DARK if dark else LIGHT).paper)
+            painter.fillRect(frame, paper)
             if image is not None:
                 painter.save()
                 painter.translate(round((frame.width() - size.width()) / 2), 0)
                 painter.drawImage(QRectF(QPointF(), size), image)
                 painter.setClipRect(QRectF(QPointF(), size))
+                _fade_edges(painter, size, paper)
                 if desk.preferences.appearance.overlay:
                     style = OverlayStyle(
                         dark, desk.preferences.appearance.opacity, desk.spotlight.term
@@ -117,3 +128,15 @@ class Crop(QWidget):
         scale = size.width() / region.width()
         page = QRectF(-region.topLeft() * scale, self._page().size() * scale)
         return page_transform(page, self._tab.place.rotation)
+
+
+def _fade_edges(painter: QPainter, size: QSizeF, paper: QColor) -> None:
+    """Print that the frame cuts through fades out."""
+    clear = QColor(paper)
+    clear.setAlpha(0)
+    for end in (QPointF(size.width(), 0), QPointF(0, size.height())):
+        fade = QLinearGradient(QPointF(), end)
+        share = min(_FADE_PIXELS / max(end.manhattanLength(), 1), 0.4)
+        for at, shade in ((0, paper), (share, clear), (1 - share, clear), (1, paper)):
+            fade.setColorAt(at, shade)
+        painter.fillRect(QRectF(QPointF(), size), fade)

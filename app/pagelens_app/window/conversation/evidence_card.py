@@ -11,7 +11,7 @@ from pagelens_app.window.look import controls
 from pagelens_app.window.state.desk import Desk
 from pagelens_app.window.state.turn import Turn
 
-_CHARACTERS, _CHARACTERS_WHEN_CURRENT = 150, 420
+_CHARACTERS, _CHARACTERS_WHEN_CURRENT = 150, 340
 
 
 class EvidenceCard(QFrame):

@@ -9,13 +9,17 @@ from pagelens_app.window.look.controls import as_markup
 from pagelens_app.window.look.theme import theme
 
 _RANK_AT_LINE_END = re.compile(r"\[(\d{1,3})\][ \t]*$", re.MULTILINE)
+# Characters before the answer. More would push it out of sight on a small screen.
+_LEAD_IN = 110
+_LONGEST_NAME = 30
 _SENTENCE = re.compile(r"\S.{0,140}?(?:[.!?。](?!\d)|$)", re.MULTILINE)
 # Qt breaks a line only between words, and an address or a formula can be wider than the panel.
 _LONG_RUN = re.compile(r"\S{28}(?=\S)")
 
 
 def plain(text: str) -> str:
-    return as_markup(_LONG_RUN.sub("\\g<0>\u200b", text))
+    cells = (as_markup(_LONG_RUN.sub("\\g<0>\u200b", cell)) for cell in text.split("\t"))
+    return f'<span style="color:{theme().colours.faint}"> | </span>'.join(cells)
 
 
 def spaced(markup: str) -> str:
@@ -47,7 +51,7 @@ def answer(exchange: Exchange) -> str:
         item = evidence[position]
         page = wording.page_name(item.page, item.label)
         several = len(exchange.sources) > 1
-        name = f"{exchange.sources[item.document_index].name}, " if several else ""
+        name = f"{_shortened(exchange.sources[item.document_index].name)}, " if several else ""
         caption = plain(name) + as_markup(page).replace(" ", "&nbsp;")
         style = f"font-size:small; background:{theme().colours.accent_soft}"
         return _link(position, f"&nbsp;{caption}&nbsp;", style)
@@ -58,20 +62,21 @@ def answer(exchange: Exchange) -> str:
             pieces += [plain(text[done : mark.start()]), cite(int(mark[1]) - 1)]
             done = mark.end()
     if pieces or not evidence:
-        return "".join([*pieces, plain(text[done:])])
+        return _paragraphs("".join([*pieces, plain(text[done:])]))
     holders = (position for position, item in enumerate(evidence) if item.answer_span)
-    return f"{plain(text)} {cite(next(holders, 0))}"
+    return _paragraphs(f"{plain(text)} {cite(next(holders, 0))}")
 
 
 def passage(evidence: Evidence, ranking: Ranking, most: int) -> str:
     """About `most` characters around the answer, which is marked, or else the question's words."""
     text = evidence.passage
     start, end = evidence.answer_span or _sentence_most_like(ranking, text)
-    spare = max(most - (end - start), 0)
-    first = max(0, min(start - spare // 2, len(text) - most))
+    first = max(0, start - min(most // 3, _LEAD_IN))
     last = min(len(text), max(end, first + most))
     before, after = text[first:start], text[end:last]
-    if first > 0:
+    if first > 0 and "\n" in before:
+        before = before.partition("\n")[2].lstrip("\n")
+    elif first > 0:
         before = "…" + (before.partition(" ")[2] or before)
     if last < len(text):
         after = (after.rpartition(" ")[0] or after) + "…"
@@ -89,6 +94,16 @@ def _sentence_most_like(ranking: Ranking, text: str) -> tuple[int, int]:
         default=None,
     )
     return best.span() if best else (0, 0)
+
+
+def _paragraphs(markup: str) -> str:
+    style = "margin-top:7px; margin-bottom:0; line-height:112%"
+    return "".join(f'<p style="{style}">{line}</p>' for line in markup.split("<br>") if line)
+
+
+def _shortened(name: str) -> str:
+    half = _LONGEST_NAME // 2 - 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[-half:]}"
 
 
 def _link(target: int, markup: str, style: str) -> str:

@@ -36,7 +36,7 @@ class TurnList(QScrollArea):
                 self.earlier,
                 self._column,
                 controls.STRETCH,
-                margins=(_MARGIN, _MARGIN, _MARGIN - 2, _MARGIN),
+                margins=(_MARGIN, _MARGIN, 2, _MARGIN),
             )
         )
         self._keeping = QTimer(self, singleShot=True, interval=0)
@@ -44,6 +44,7 @@ class TurnList(QScrollArea):
         self.setWidget(content)
         self.setAccessibleName("Conversation")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        controls.reserve_scroll_bar(self)
         self.verticalScrollBar().actionTriggered.connect(self._let_go)
         desk.conversation.turns_changed.connect(self._sync)
         desk.conversation.asked.connect(self._hold)
@@ -87,6 +88,7 @@ class TurnList(QScrollArea):
     def _view(self, turn: Turn) -> TurnView:
         view = TurnView(self._desk, turn)
         view.edit_wanted.connect(self.edit_wanted)
+        view.citation_followed.connect(self._let_go)
         return view
 
     def _follow_spotlight(self) -> None:

@@ -14,6 +14,7 @@ from pagelens_app.window.state.conversation import STOPPED
 from pagelens_app.window.state.desk import Desk
 from pagelens_app.window.state.turn import Turn
 
+_SHORT_ANSWER = 120
 _WAITING = {
     "choosing": "Waiting for the model…",
     "missing": "Waiting for the model to be downloaded…",
@@ -35,6 +36,8 @@ def ask_again(desk: Desk, turn: Turn) -> None:
 
 class TurnView(QWidget):
     edit_wanted = Signal(object)
+    citation_followed = Signal()
+    """From an answer that was lit already, and is being read."""
 
     def __init__(self, desk: Desk, turn: Turn) -> None:
         super().__init__()
@@ -80,8 +83,8 @@ class TurnView(QWidget):
                 spacing=5,
             )
         )
-        # One card for each pass of the event loop, so that twenty of them never freeze it.
-        self._dealing = QTimer(self, singleShot=True, interval=0)
+        # A card is built in one pass of the event loop and shown in another, so no pass is long.
+        self._dealing = QTimer(self, singleShot=True, interval=8)
         self._dealing.timeout.connect(self._deal_card)
 
         self.question.linkActivated.connect(self._show_term)
@@ -92,6 +95,7 @@ class TurnView(QWidget):
             turn.ranked,
             desk.spotlight.changed,
             desk.workspace.documents_changed,
+            desk.workspace.rotated,
             desk.preferences.appearance_changed,
         ):
             signal.connect(self._refresh_evidence)
@@ -114,6 +118,8 @@ class TurnView(QWidget):
                 "muted" if exchange.problem == STOPPED else "problem",
                 markup.answer(exchange),
             )
+        if look == "answer" and len(wording.outcome(exchange)) > _SHORT_ANSWER:
+            look = ""
         controls.set_look(self.answer, look)
         notes = "\n".join(turn.ranking.notes if turn.ranking else ())
         for label, words in (
@@ -148,7 +154,8 @@ class TurnView(QWidget):
         self._refresh_answer()
 
         tabs = [desk.workspace.holding(turn.source_of(item)) for item in turn.evidence]
-        wanted = (turn.evidence, tabs) if self.lit else None
+        rotations = [tab and tab.place.rotation for tab in tabs]
+        wanted = (turn.evidence, tabs, rotations) if self.lit else None
         if wanted != self._cards_show:
             self._cards_show, self.cards = wanted, []
             controls.clear(self._card_column)
@@ -157,10 +164,17 @@ class TurnView(QWidget):
             card.refresh()
 
     def _deal_card(self) -> None:
-        if self.lit and len(self.cards) < len(self.turn.evidence):
-            self.cards.append(EvidenceCard(self._desk, self.turn, len(self.cards)))
-            self._card_column.addWidget(self.cards[-1])
-            self._dealing.start()
+        if self.cards and self.cards[-1].isHidden():
+            self.cards[-1].show()
+        elif self.lit and len(self.cards) < len(self.turn.evidence):
+            card = EvidenceCard(self._desk, self.turn, len(self.cards))
+            self.cards.append(card)
+            card.hide()
+            self._card_column.addWidget(card)
+            card.ensurePolished()
+        else:
+            return
+        self._dealing.start()
 
     def _toggle_evidence(self) -> None:
         if self.lit:
@@ -172,4 +186,7 @@ class TurnView(QWidget):
         self._desk.spotlight.toggle_term(self.turn, int(target))
 
     def _show_citation(self, target: str) -> None:
+        was_lit = self.lit
         self._desk.spotlight.reveal(self.turn, int(target))
+        if was_lit:
+            self.citation_followed.emit()

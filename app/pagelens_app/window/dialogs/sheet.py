@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QWidget
 
@@ -36,10 +36,9 @@ class Sheet(QDialog):
         lane.run(work, done, stop=self._closed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Content that arrives later would otherwise push it off centre."""
-        if self.isVisible() and event.oldSize().isValid():
-            grown = event.size() - event.oldSize()
-            self.move(self.pos() - QPoint(grown.width(), grown.height()) / 2)
+        """Qt centres a dialog once, before its layout has settled on a size."""
+        if parent := self.parentWidget():
+            self.move(parent.geometry().center() - self.rect().center())
 
     def done(self, result: int) -> None:
         self._closed.set()

@@ -34,6 +34,8 @@ class Welcome(QWidget):
         self.setLayout(
             controls.column(controls.STRETCH, across, controls.STRETCH, margins=(24, 12, 24, 12))
         )
+        # It shares a stack with the reader, which must not be held to this page's height.
+        self.setMinimumHeight(240)
         workspace.recent_changed.connect(self._list_recent)
         self._list_recent()
 

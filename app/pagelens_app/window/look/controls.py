@@ -10,6 +10,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
     QBoxLayout,
     QFrame,
     QLabel,
@@ -30,7 +31,7 @@ Margins = tuple[int, int, int, int]
 
 def as_markup(text: str) -> str:
     """Rich text that shows exactly `text`."""
-    return html.escape(text).replace("\t", " &nbsp;&nbsp; ").replace("\n", "<br>")
+    return html.escape(text).replace("\n", "<br>")
 
 
 def as_tooltip(text: str) -> str:
@@ -147,6 +148,14 @@ def frame(look: str, layout: QLayout | None = None) -> QFrame:
     if layout is not None:
         widget.setLayout(layout)
     return widget
+
+
+def reserve_scroll_bar(area: QAbstractScrollArea) -> None:
+    """Its room is always kept, since content is fitted to the width. It shows only when of use."""
+    area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+    bar = area.verticalScrollBar()
+    bar.rangeChanged.connect(lambda least, most: bar.setEnabled(most > least))
+    bar.setEnabled(False)
 
 
 def keep_height(widget: QWidget) -> None:

@@ -11,7 +11,7 @@ _STOPS = (0.0, 0.35, 0.7, 1.0)
 # Multiplied into a white page, where white changes nothing and black text stays black.
 _ON_LIGHT = ((255, 255, 255), (255, 243, 176), (255, 205, 92), (250, 150, 50))
 # Screened onto a dark page, where black changes nothing and light text stays light.
-_ON_DARK = ((0, 0, 0), (56, 48, 0), (100, 68, 0), (146, 66, 0))
+_ON_DARK = ((0, 0, 0), (56, 48, 0), (100, 68, 0), (138, 62, 0))
 
 
 def heat_colour(heat: float, dark: bool) -> QColor:

@@ -47,7 +47,7 @@ class Thumbnails(QListView):
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        controls.reserve_scroll_bar(self)
         self.verticalScrollBar().setSingleStep(30)
         self.setAccessibleName("Evidence pages" if evidence_only else "Page thumbnails")
         controls.set_look(self, "sidebar")

@@ -32,6 +32,7 @@ class OpenDocument(QObject):
     """The labels or the outline."""
     limits_changed = Signal()
     details_arrived = Signal()
+    rotated = Signal()
 
     def __init__(
         self, transcript: Transcript, key: int | None, password: str | None, errands: Lane

@@ -29,6 +29,7 @@ class Workspace(QObject):
     progressed = Signal(object)
     """The OpenDocument that was read or indexed further."""
     limits_changed = Signal()
+    rotated = Signal()
     recent_changed = Signal()
     forgotten = Signal(object)
     """A Source."""
@@ -159,6 +160,7 @@ class Workspace(QObject):
         if old is not None:
             tab.limits = old.limits.within(tab.page_count)
         tab.limits_changed.connect(self.limits_changed)
+        tab.rotated.connect(self.rotated)
 
         self.documents.insert(self.documents.index(old) if old else len(self.documents), tab)
         self.added.emit(tab)

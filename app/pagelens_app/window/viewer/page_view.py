@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from pagelens.conversations.shelf import Place, Zoom
 from pagelens.pdf.geometry import Box, union
+from pagelens_app.window.look.controls import reserve_scroll_bar
 from pagelens_app.window.state.open_document import OpenDocument
 from pagelens_app.window.viewer.page_layout import (
     GAP,
@@ -39,8 +40,7 @@ class PageView(QAbstractScrollArea):
         self._steering = False
         self.setAccessibleName("Pages")
         self.setFrameShape(QFrame.Shape.NoFrame)
-        # A scroll bar that came and went would change the width that pages are fitted to.
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        reserve_scroll_bar(self)
         for bar in (self.horizontalScrollBar(), self.verticalScrollBar()):
             bar.setSingleStep(_LINE_PIXELS)
 
@@ -146,6 +146,8 @@ class PageView(QAbstractScrollArea):
         rotation = (self.place.rotation + degrees) % 360
         self._arrange(dataclasses.replace(self.place, rotation=rotation))
         self.go_to(self.place.page_index, jump=False)
+        if self.tab is not None:
+            self.tab.rotated.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.tab is not None and not self._steering:

@@ -95,6 +95,6 @@ class RelevanceStrip(QWidget):
         shade = QColor(_RELEVANT)
         for at, level in enumerate(np.maximum.reduceat(relevance, firsts).tolist()):
             shade.setAlphaF(min(1.0, 0.15 + level))
-            length = (WIDTH - 6) * level
+            length = round((WIDTH - 6) * level)
             bar = QRectF(WIDTH - 1 - length, tops[at], length, tops[at + 1] - tops[at] - 1)
             painter.fillRect(bar, shade)

@@ -1,6 +1,7 @@
 """The one thread that owns the model. Questions go ahead of indexing."""
 
 import gc
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -25,9 +26,13 @@ _REPORT_EVERY_S = 0.25
 
 
 def load_engine(settings: Settings, cache: PageCache, stop: threading.Event) -> "Engine":
+    first = "pagelens.engine" not in sys.modules
     # Imported here, on the engine's thread, because it brings in torch.
     from pagelens.engine import Engine
 
+    if first:
+        # What the imports made lives for good, and walking it would stop the window for long.
+        gc.freeze()
     return Engine(settings, cache, stop)
 
 
@@ -44,7 +49,7 @@ class EngineThread(StepThread):
     """A transcript, and how many of its pages are in the index."""
 
     def __init__(self, cache: PageCache, loader: EngineLoader) -> None:
-        super().__init__("engine")
+        super().__init__("engine", niceness=4)
         self._cache = cache
         self._loader = loader
         self._engine: Engine | None = None

@@ -34,7 +34,7 @@ class ReadingThread(StepThread):
     """A transcript and its Reading."""
 
     def __init__(self, *, ocr: bool, then: list[StepThread]) -> None:
-        super().__init__("ocr" if ocr else "text layers")
+        super().__init__("ocr" if ocr else "text layers", niceness=8 if ocr else 4)
         self._ocr = ocr
         self._then = then
         self._reported_at = 0.0

@@ -1,6 +1,9 @@
 """A thread that works through open documents one small step at a time."""
 
+import contextlib
 import logging
+import os
+import sys
 import threading
 from collections.abc import Callable, Collection
 from typing import NamedTuple
@@ -28,9 +31,10 @@ class StepThread(QThread):
     gave_up = Signal(object, str)
     """A transcript, and why."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, niceness: int) -> None:
         super().__init__()
         self.setObjectName(name)
+        self._niceness = niceness
         self._changed = threading.Condition()
         self._known: set[Transcript] = set()
         self._awake: list[Transcript] = []
@@ -94,6 +98,7 @@ class StepThread(QThread):
             self._changed.notify_all()
 
     def run(self) -> None:
+        self._yield_to_the_window()
         while job := self._next():
             try:
                 job.work(job.stop)
@@ -101,6 +106,15 @@ class StepThread(QThread):
                 # Jobs report their own failures. Whatever one misses must not end the thread.
                 log.exception("A job on the %s thread failed", self.objectName())
             del job  # Or it would keep a closed document alive while the thread sleeps.
+
+    def _yield_to_the_window(self) -> None:
+        """With every core busy, the window would otherwise get only an equal share of one."""
+        self.setPriority(QThread.Priority.LowPriority)
+        if sys.platform == "linux":
+            # There Qt's priorities do nothing, and niceness is a thread's own. The threads and
+            # processes that this one starts inherit it.
+            with contextlib.suppress(OSError):
+                os.nice(self._niceness)
 
     def _interrupt_step(self) -> None:
         if self._running is not None and self._stepping:
