@@ -11,6 +11,7 @@ from pagelens_app.window.look.theme import theme
 _RANK_AT_LINE_END = re.compile(r"\[(\d{1,3})\][ \t]*$", re.MULTILINE)
 # Characters before the answer. More would push it out of sight on a small screen.
 _LEAD_IN = 110
+_LEAST_QUOTED = 80
 _LONGEST_NAME = 30
 _SENTENCE = re.compile(r"\S.{0,140}?(?:[.!?。](?!\d)|$)", re.MULTILINE)
 # Qt breaks a line only between words, and an address or a formula can be wider than the panel.
@@ -78,7 +79,10 @@ def passage(evidence: Evidence, ranking: Ranking, most: int) -> str:
         before = before.partition("\n")[2].lstrip("\n")
     elif first > 0:
         before = "…" + (before.partition(" ")[2] or before)
-    if last < len(text):
+    paragraph_end = after.find("\n\n", max(0, _LEAST_QUOTED - (end - first)))
+    if paragraph_end >= 0:
+        after = after[:paragraph_end]
+    elif last < len(text):
         after = (after.rpartition(" ")[0] or after) + "…"
     marked = f'<b style="background:{theme().colours.mark}">{plain(text[start:end])}</b>'
     middle = marked if evidence.answer_span else plain(text[start:end])

@@ -15,6 +15,8 @@ from pagelens_app.window.viewer.page_layout import to_rect
 _LEVELS = 16
 # Nearly every word is a little like some term, and tinting them all would hide the hot ones.
 _COLD = 0.15
+# A patch covers pictures, whose own colours must still show.
+_PATCH_OPACITY = 0.65
 
 
 class OverlayStyle(NamedTuple):
@@ -30,7 +32,9 @@ def paint_evidence(
     painter.save()
     painter.setPen(Qt.PenStyle.NoPen)
     blend_under_text(painter, style.dark)
-    painter.setOpacity(style.opacity)
+    painter.setOpacity(
+        style.opacity * (_PATCH_OPACITY if evidence.heatmap.kind == "patches" else 1)
+    )
     painter.setTransform(to_device, combine=True)
     for heat, rects in _by_level(evidence.heatmap, style.term):
         painter.setBrush(heat_colour(heat, style.dark))
@@ -58,8 +62,8 @@ def _paint_support(
     for box in evidence.boxes:
         line = to_device.mapRect(to_rect(box))
         # Enough to join the lines of a paragraph into one shape.
-        pad = min(max(0.25 * min(line.width(), line.height()), 1.3 * weight), 5 * weight)
-        outline.addRect(line.adjusted(-pad, -pad, pad, pad))
+        pad = min(max(0.25 * min(line.width(), line.height()), 1.3 * weight), 3 * weight)
+        outline.addRect(line.adjusted(-pad, -pad, pad, pad) & page)
     outline = outline.simplified()
     blue = support_colour(style.dark)
     painter.save()
