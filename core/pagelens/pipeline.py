@@ -13,7 +13,7 @@ from pagelens.answering.follow_ups import standalone
 from pagelens.answering.intent import Intent, intent_of
 from pagelens.answering.question import PageRef, Question
 from pagelens.answering.summary import summarise
-from pagelens.answering.support import Verdict
+from pagelens.answering.verdict import Verdict
 from pagelens.errors import InputError, check_stop
 from pagelens.index.indexer import Indexer
 from pagelens.index.page import Page
@@ -44,8 +44,9 @@ class Pipeline:
         folders = {name: folder_of(catalogue.helper(name)) for name in entry.helpers}
         checker = Checker(folders["checker"], hardware) if "checker" in folders else None
         self.indexer = Indexer(self.model, cache)
-        self.retriever = Retriever(self.indexer, Selector(folders["selector"], hardware))
-        self.answerer = Answerer(self.indexer.pages, checker)
+        selector = Selector(folders["selector"], hardware)
+        self.retriever = Retriever(self.indexer, selector)
+        self.answerer = Answerer(self.indexer.pages, selector, checker)
         self._cache = cache
 
     def search(

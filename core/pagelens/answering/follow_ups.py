@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pagelens.answering.question import Turn
-from pagelens.text.terms import terms
+from pagelens.text.terms import YEAR, terms
 
 _LEAD_IN = re.compile(
     r"^\W*((and|but|so|ok|okay),? )*((what|how) about |same for )?", re.IGNORECASE
@@ -14,7 +14,6 @@ _WHOLE_QUESTION = re.compile(
     re.IGNORECASE,
 )
 _PREPOSITION = r"(?:in|for|of|at|on|among|from|by|during|with)"
-_YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?![\d,]?\d)")
 _NAME = re.compile(r"(?<=\s)[A-Z][\w&.-]*(?: [A-Z][\w&.-]*)*")
 _PERSON = re.compile(r"\b(he|she|him|his|her)\b", re.IGNORECASE)
 _THING = re.compile(r"\b(it|its|they|them|their|that(?=\W*$)|those(?=\W*$))\b", re.IGNORECASE)
@@ -31,7 +30,7 @@ def standalone(question: str, history: Sequence[Turn]) -> str:
     has_lead_in = len(rest) < len(question.strip().rstrip("?"))
     if _WHOLE_QUESTION.match(rest) and " " in rest:
         return _with_pronoun_named(rest + "?", previous, last.answer) or question
-    is_fragment = re.match(rf"{_PREPOSITION} ", rest, re.IGNORECASE) or _YEAR.fullmatch(rest)
+    is_fragment = re.match(rf"{_PREPOSITION} ", rest, re.IGNORECASE) or YEAR.fullmatch(rest)
     if rest and (has_lead_in or (is_fragment and len(rest.split()) <= 3)):
         return _with_fragment(rest, previous) + "?"
     return question
@@ -39,9 +38,9 @@ def standalone(question: str, history: Sequence[Turn]) -> str:
 
 def _with_fragment(fragment: str, previous: str) -> str:
     """The fragment takes the place of the part of the last question that is of its kind."""
-    years = _YEAR.findall(fragment)
+    years = YEAR.findall(fragment)
     if years and set(terms(fragment)) <= {years[0], "fy", "year", "fiscal"}:
-        changed, count = _YEAR.subn(years[0], previous)
+        changed, count = YEAR.subn(years[0], previous)
         return changed if count else f"{previous} in {years[0]}"
     if _WHOLE_QUESTION.fullmatch(fragment):
         return f"{fragment} {_subject(previous)}"
@@ -53,7 +52,7 @@ def _with_fragment(fragment: str, previous: str) -> str:
         phrase = rf"\b{fragment.split()[0]} (?!(19|20)\d\d)((?! {_PREPOSITION} ).)+"
         changed, count = re.subn(phrase, lambda _: fragment, previous, count=1, flags=re.IGNORECASE)
         return changed if count else f"{previous} {fragment}"
-    kept_years = [] if years else _YEAR.findall(previous)[:1]
+    kept_years = [] if years else YEAR.findall(previous)[:1]
     return " in ".join([f"What {'was' if kept_years or years else 'is'} {fragment}", *kept_years])
 
 
@@ -71,13 +70,13 @@ def _with_pronoun_named(question: str, previous: str, answer: str | None) -> str
         name = answer if asked_for_a_name else _subject(previous)
     if not name or not pronouns.search(question):
         return None
-    if _YEAR.search(question):
-        name = _YEAR.sub("", name).strip()
+    if YEAR.search(question):
+        name = YEAR.sub("", name).strip()
     return pronouns.sub(lambda _: name, question, count=1)
 
 
 def _free(question: str) -> set[str]:
-    return {*_YEAR.findall(question), "chang", "increas", "decreas", "mean", "happen"}
+    return {*YEAR.findall(question), "chang", "increas", "decreas", "mean", "happen"}
 
 
 def _subject(question: str) -> str:

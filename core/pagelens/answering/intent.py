@@ -11,9 +11,8 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _EXPLANATION = re.compile(
-    r"(^\W*|, )(how (do|can|should|would) (i|you|we|one|users?)\b|how to\b|why\b|explain\b|describe\b"
-    r"|what (should|do|can) (i|you|we) do\b|(what are the )?steps (to|for)\b|what happens\b"
-    r"|how (is|are|does|do|did|was|were) .+ (work|calculated|defined?|determined|measured|done)\b)",
+    r"(^\W*|, )(how (to|do|does|did|can|could|should|would|will|is|are|was|were)|why|explain"
+    r"|describe|what (should|do|can) (i|you|we) do|(what are the )?steps (to|for)|what happens)\b",
     re.IGNORECASE,
 )
 _YES_OR_NO = re.compile(

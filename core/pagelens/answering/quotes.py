@@ -1,5 +1,6 @@
 """Finds the words of a page that say what an answer says."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from pagelens.pdf.words import text_of
 from pagelens.retrieval.late_interaction import late_interaction
 from pagelens.retrieval.ranked import RankedPage, RankedPassage, Retrieved
 from pagelens.text.statements import Statement
-from pagelens.text.terms import pieces, stem, terms
+from pagelens.text.terms import pieces, stem
 
 
 @dataclass(frozen=True)
@@ -24,15 +25,36 @@ class Quote:
     def words(self) -> range:
         return range(self.statements[0].start, self.statements[-1].end)
 
+    @property
+    def answer(self) -> str:
+        """The answer as the page spells it, less the punctuation of the sentence around it."""
+        text = " ".join(self.text_of(self.answer_words or self.words).split())
+        text = text.strip(',;:"“”•● ')
+        if not re.search(r"(\b\w\.\w|\b(Inc|Ltd|Co|Corp))\.$", text):
+            text = text.rstrip(".")
+        if text.count(")") > text.count("("):
+            text = text.removesuffix(")")
+        is_aside = text.startswith("(") and text.endswith(")") and not self.statements[0].row
+        if is_aside and text.count("(") == 1:
+            text = text[1:-1]
+        elif text.count("(") > text.count(")"):
+            text = text[1:] if text.startswith("(") else text + ")"
+        return text.strip(',;:"“”')
+
     def text_of(self, words: range) -> str:
         return text_of(self.ranked.page.words[words.start : words.stop])
 
 
+def share_held(text: str, retrieved: Retrieved) -> float:
+    """The share of the question's terms that a text holds, rare ones counting most."""
+    held = set(term_hashes(text).tolist())
+    weight = sum(retrieved.rarity.values()) or 1.0
+    return sum(rarity for term, rarity in retrieved.rarity.items() if term in held) / weight
+
+
 def closeness(statement: Statement, page: RankedPage, retrieved: Retrieved) -> float:
     """The share of the question that a statement holds, by its terms and by late interaction."""
-    held = set(term_hashes(statement.text).tolist())
-    weight = sum(retrieved.rarity.values()) or 1.0
-    share = sum(rarity for term, rarity in retrieved.rarity.items() if term in held) / weight
+    share = share_held(statement.text, retrieved)
     if len(page.patch_boxes):
         return share
     cosines = page.cosines[:, statement.start : statement.end]
@@ -57,14 +79,6 @@ def occurrences(answer: str, ranked: RankedPassage) -> Iterator[Quote]:
                 words = range(spelt[at][1], spelt[at + len(wanted) - 1][2])
                 touched = [s for s in statements if s.start < words.stop and words.start < s.end]
                 yield Quote(ranked, tuple(touched), words)
-
-
-def paraphrased(answer: str, ranked: RankedPassage) -> Quote | None:
-    """The statement that holds every term of an answer that was put in other words."""
-    wanted = set(terms(answer))
-    holders = (one for one in ranked.passage.statements if wanted <= set(terms(one.text)))
-    statement = next(holders, None) if wanted else None
-    return Quote(ranked, (statement,)) if statement else None
 
 
 def _spelling(

@@ -1,5 +1,6 @@
 """Puts the kept pages, their OCR tokens and the question to the model."""
 
+import contextlib
 import itertools
 import threading
 from collections.abc import Iterator, Sequence
@@ -7,9 +8,11 @@ from typing import NamedTuple
 
 from pagelens.answering.decoding import decode, prefill
 from pagelens.answering.intent import Intent
+from pagelens.errors import PageError
 from pagelens.index.page import Page
 from pagelens.index.page_index import PageIndex
 from pagelens.index.run import Run
+from pagelens.retrieval.heatmaps import hot_picture
 from pagelens.retrieval.ranked import RankedPassage, Retrieved
 from pagelens.retrieval.reference_prompt import SUFFIX, reference_question
 from pagelens.settings import Settings
@@ -27,7 +30,7 @@ _ANSWER_TOKENS = {Intent.EXPLANATION: 256}
 _SHORT_ANSWER_TOKENS = 48
 _PROMPT_TOKENS = 1400
 """Room in the context for the longest question and its answer."""
-_WEAKER_BY = 1.5
+_WEAKER_BY = 1.0
 """A passage whose log odds trail the best one's by more than this only distracts a small model."""
 
 
@@ -102,7 +105,27 @@ class Reader:
         pictured = self.pictured(retrieved, settings)
         if retrieved.run is not None:
             retrieved.run.rewind(len(retrieved.run_pages))
-            return retrieved.run, sorted(map(retrieved.run_pages.index, pictured))
+            run, kept = retrieved.run, sorted(map(retrieved.run_pages.index, pictured))
+        else:
+            run = self._own_run(pictured, retrieved, settings, stop)
+            kept = list(range(len(run.parts)))
+        is_default = settings.ocr_tokens == "selected" and not settings.reference
+        if is_default and retrieved.kept and (crop := hot_picture(retrieved)):
+            with contextlib.suppress(PageError):
+                run.append(
+                    self._index.image_segment(retrieved.kept[0].page, crop, "low", stop), stop
+                )
+                kept.append(len(run.parts) - 1)
+        return run, kept
+
+    def _own_run(
+        self,
+        pictured: Sequence[Page],
+        retrieved: Retrieved,
+        settings: Settings,
+        stop: threading.Event | None,
+    ) -> Run:
+        """For a model that ranks pages alone, only the kept ones pass the early layers again."""
         run = Run(self._model)
         room = self._room(retrieved)
         for page in pictured:
@@ -114,7 +137,7 @@ class Reader:
             run.append(
                 self._model.backbone.decoder.text_segment(words + self._encode("\n\n")), stop
             )
-        return run, range(len(run.parts))
+        return run
 
     def _ocr_tokens(self, retrieved: Retrieved, settings: Settings) -> list[int]:
         room = self._room(retrieved)

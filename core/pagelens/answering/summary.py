@@ -16,7 +16,7 @@ import numpy as np
 import torch
 
 from pagelens.answering.quotes import Quote
-from pagelens.answering.support import Verdict
+from pagelens.answering.verdict import Verdict
 from pagelens.errors import check_stop
 from pagelens.index.page import Page
 from pagelens.index.page_index import PageIndex

@@ -20,7 +20,7 @@ from pagelens.pdf.geometry import Box
 from pagelens.settings import ImageDetail
 from pagelens.text.terms import terms
 
-_TERMS_FORMAT = 1
+_TERMS_FORMAT = 2
 """Raise it when terms or passages would come out differently."""
 _WORDS_AT_ONCE = 400
 """A long page is encoded in stretches, so that its cost grows only with its length."""
@@ -40,8 +40,12 @@ class PageTerms(NamedTuple):
     """For each term, the first word of its passage."""
 
 
+def term_hash(term: str) -> int:
+    return zlib.crc32(term.encode())
+
+
 def term_hashes(text: str) -> np.ndarray:
-    return np.array([zlib.crc32(term.encode()) for term in terms(text)], dtype=np.uint32)
+    return np.array([term_hash(term) for term in terms(text)], dtype=np.uint32)
 
 
 class PageIndex:

@@ -1,7 +1,7 @@
 """The checker: an extractive model that was trained to notice when a passage holds no answer."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
@@ -11,14 +11,29 @@ from pagelens.models.hardware import Hardware
 
 _MOST_TOKENS = 448
 _LONGEST_SPAN = 40
+_IMPOSSIBLE = -1e4
 
 
-class Span(NamedTuple):
-    start: int
-    end: int
-    """Characters of the passage."""
-    margin: float
-    """How far its logits lead those of "no answer". Negative where "no answer" is likelier."""
+@dataclass(frozen=True)
+class Spans:
+    """How far each span of a passage leads "no answer", in logits. Negative where it trails."""
+
+    margins: torch.Tensor  # [first token, last token]
+    offsets: torch.Tensor  # [tokens, (start, end)], in characters of the passage
+
+    def best(self, count: int) -> list[tuple[int, int]]:
+        """Character ranges that do not overlap, best first."""
+        margins, found = self.margins.clone(), []
+        while len(found) < count and margins.numel() and margins.max() > _IMPOSSIBLE:
+            first, last = divmod(int(margins.argmax()), len(margins))
+            found.append((int(self.offsets[first, 0]), int(self.offsets[last, 1])))
+            margins[: last + 1, first:] = _IMPOSSIBLE
+        return found
+
+    def margin(self, start: int, end: int) -> float:
+        """That of the best span inside a range of characters."""
+        inside = (self.offsets[:, 1] > start) & (self.offsets[:, 0] < end)
+        return float(self.margins[inside][:, inside].max()) if inside.any() else _IMPOSSIBLE
 
 
 class Checker:
@@ -26,7 +41,7 @@ class Checker:
         self._tokenizer = AutoTokenizer.from_pretrained(folder, split_special_tokens=True)
         self._model = load_weights(AutoModelForQuestionAnswering, folder, hardware)
 
-    def best_span(self, question: str, passage: str) -> Span:
+    def spans(self, question: str, passage: str) -> Spans:
         inputs = self._tokenizer(
             question,
             passage,
@@ -35,12 +50,14 @@ class Checker:
             return_offsets_mapping=True,
             return_tensors="pt",
         )
-        offsets = inputs.pop("offset_mapping")[0].tolist()
-        outside = torch.tensor([part != 1 for part in inputs.sequence_ids()])
+        in_passage = torch.tensor([part == 1 for part in inputs.sequence_ids()])
+        offsets = inputs.pop("offset_mapping")[0, in_passage]
         outputs = self._model(**inputs.to(self._model.device))
-        starts, ends = outputs.start_logits[0].float().cpu(), outputs.end_logits[0].float().cpu()
         # The first token stands for "no answer".
-        margins = starts[:, None] + ends[None, :] - starts[0] - ends[0]
-        allowed = torch.outer(~outside, ~outside).triu().tril(_LONGEST_SPAN)
-        first, last = divmod(int(margins.masked_fill(~allowed, -1e4).argmax()), len(starts))
-        return Span(offsets[first][0], offsets[last][1], float(margins[first, last]))
+        starts, ends = (
+            (logits[0].float() - logits[0, 0]).cpu()[in_passage]
+            for logits in (outputs.start_logits, outputs.end_logits)
+        )
+        margins = starts[:, None] + ends[None, :]
+        allowed = torch.ones_like(margins, dtype=torch.bool).triu().tril(_LONGEST_SPAN)
+        return Spans(margins.masked_fill(~allowed, _IMPOSSIBLE), offsets)

@@ -19,6 +19,7 @@ class Fusion:
     late_interaction: float = 4.0
     bm25: float = 0.8
     selector: float = 0.42
+    table_cell: float = 3.0
     named_page: float = 12.0
     caption: float = 3.0
     section: float = 1.0

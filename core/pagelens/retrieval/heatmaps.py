@@ -9,11 +9,12 @@ from pagelens.answering.answer import Heatmap
 from pagelens.index.page import Page
 from pagelens.pdf.geometry import Box, union
 from pagelens.retrieval.query import Query, meaningful_words
-from pagelens.retrieval.ranked import RankedPage
+from pagelens.retrieval.ranked import RankedPage, Retrieved
 
 _FLOOR = 0.25
 """How far from the median cosine towards the highest the heat begins. Below it is noise."""
 _HOT = 0.6
+_LABEL_WORDS = 15
 
 
 def heatmaps(pages: Sequence[RankedPage], query: Query, shown: Sequence[str]) -> list[Heatmap]:
@@ -56,6 +57,23 @@ def hot_region(heatmap: Heatmap) -> Box | None:
     near = Box(x - 0.35, y - 0.15, x + 0.35, y + 0.15)
     cells = zip(heatmap.boxes, heatmap.heat, strict=True)
     return union(box for box, heat in cells if heat >= peak * _HOT and near.contains(*box.centre))
+
+
+def hot_picture(retrieved: Retrieved) -> Box | None:
+    """What to crop, where the best page is hottest on a chart or picture and not on prose."""
+    best = retrieved.kept[0]
+    region = hot_region(heatmaps([best], retrieved.query, ())[0])
+    pictures = [
+        box for box in best.page.content.pictures if region and box.contains(*region.centre)
+    ]
+    statements = best.passages[0].passage.statements if best.passages else ()
+    if not region or not pictures or any(one.end - one.start > _LABEL_WORDS for one in statements):
+        return None
+    x, y = region.centre
+    around = union([region, Box(x - 0.35, y - 0.35, x + 0.35, y + 0.35)])
+    limits = (around, pictures[0], best.page.clip)
+    x0, y0, x1, y1 = zip(*limits, strict=True)
+    return Box(max(x0), max(y0), min(x1), min(y1))
 
 
 def _strongest(cosines: Tensor, rows: list[int]) -> Tensor:

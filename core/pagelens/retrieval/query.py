@@ -17,11 +17,36 @@ _INSTRUCTION = re.compile(
     r"[^?]*\b(answer|format|order|decimals?|list|integer|words?|sentences?)\b[^?]*$",
     re.IGNORECASE,
 )
+_ABBREVIATIONS = {
+    "agm": "annual general meeting",
+    "america": "United States",
+    "capex": "capital expenditures",
+    "ceo": "Chief Executive Officer",
+    "cfo": "Chief Financial Officer",
+    "cio": "Chief Information Officer",
+    "cogs": "cost of goods sold",
+    "coo": "Chief Operating Officer",
+    "cto": "Chief Technology Officer",
+    "eps": "earnings per share",
+    "hq": "headquarters",
+    "ipo": "initial public offering",
+    "pp&e": "property, plant and equipment",
+    "r&d": "research and development",
+    "sg&a": "selling, general and administrative",
+    "vp": "Vice President",
+}
 
 
-def without_instructions(question: str) -> str:
-    """The question less a closing request such as "Round your answer to two decimals"."""
-    return " ".join(_INSTRUCTION.sub("", question).split())
+def searched_text(question: str) -> str:
+    """The question less a closing request such as "Round your answer to two decimals", and with
+    abbreviations spelt out that people type and documents often avoid."""
+
+    def spelt_out(word: re.Match[str]) -> str:
+        meaning = _ABBREVIATIONS.get(word[0].lower())
+        is_asked = re.search(r"stand for|mean\b", question)
+        return f"{word[0]} ({meaning})" if meaning and not is_asked else word[0]
+
+    return " ".join(re.sub(r"[\w&]+", spelt_out, _INSTRUCTION.sub("", question)).split())
 
 
 @dataclass(frozen=True)

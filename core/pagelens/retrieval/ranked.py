@@ -9,6 +9,7 @@ from pagelens.answering.question import PageRef
 from pagelens.index.page import Page
 from pagelens.index.run import Run
 from pagelens.retrieval.query import Query
+from pagelens.retrieval.table_cells import CellMatch
 from pagelens.text.passages import Passage
 
 
@@ -20,6 +21,8 @@ class RankedPassage:
     """Orders passages, within a page and across pages."""
     relevance: float | None
     """The selector's logit, if it has read the passage."""
+    cell: CellMatch | None = None
+    """The table cell in it that the question names best."""
 
 
 @dataclass(frozen=True)

@@ -26,13 +26,19 @@ _CAPTIONED = re.compile(
     r"|article|clause|item|note|unit|part))[ -]?"
     r"(?P<number>(?:\d+[A-Za-z]?|(?<=[ -])(?:[A-Z]|[IVX]+))(?:[.-]\d+)*)(?!\w)"
 )
+_ABOUT_THE_DOCUMENT = re.compile(
+    r"\b(authors?|who (wrote|made|prepared|published|created|presented|produced|issued)"
+    r"|(title|date) of th(e|is) (document|report|paper|book|presentation|deck|manual))\b",
+    re.IGNORECASE,
+)
 _SECTION_WORD = re.compile(r"\b(section|chapter|part|under|heading)\b", re.IGNORECASE)
 
 
 def named_pages(question: str, pages: Sequence[Page]) -> np.ndarray:
     """For each page, how surely it is meant. A printed number wins over the
     position in the file, unless the question says "PDF page"."""
-    named = np.zeros(len(pages))
+    hint = 0.2 * bool(_ABOUT_THE_DOCUMENT.search(question))
+    named = np.array([hint * (page.index == 0) for page in pages])
     for match in _NUMBERED.finditer(question):
         first, last = int(match["first"]), int(match["last"] or match["first"])
         numbers = {first, last} if match["link"] in ("and", ",") else range(first, last + 1)

@@ -18,6 +18,7 @@ from pagelens.retrieval.fusion import DEFAULT_K, Fusion, adaptive_k, strength
 from pagelens.retrieval.late_interaction import late_interaction, similarities, top_k
 from pagelens.retrieval.ranked import RankedPage, RankedPassage, Retrieved
 from pagelens.retrieval.reference_prompt import reference_question
+from pagelens.retrieval.table_cells import best_cell
 
 _SELECTED_PASSAGES = 24
 _UNREAD_RELEVANCE = -11.0
@@ -46,7 +47,7 @@ class Retriever:
         self._selector = selector
 
     def retrieve(self, request: Request) -> Retrieved:
-        text = request.text if request.reference else queries.without_instructions(request.text)
+        text = request.text if request.reference else queries.searched_text(request.text)
         query = queries.encode_alone(text, self._index, request.stop)
         first = score_pages(query, request.pages, self._index, request.stop)
         start = Retrieved(query, (), {}, first.lexical.rarity, first.unscored_pages)
@@ -129,21 +130,27 @@ class Retriever:
             page = request.pages[at]
             cosines = self._word_cosines(page, start)
             for passage in page.passages:
+                cell = best_cell(start.query.text, passage, start.rarity)
                 odds = page_odds[at] + first.passage_odds(at, passage.start, fusion)
+                odds += fusion.table_cell * (cell.match**2 if cell else 0)
                 within = late_interaction(
                     cosines[:, passage.start : passage.end], start.query.weights
                 )
-                candidates.append((odds + fusion.late_interaction * within, odds, at, passage))
+                candidates.append(
+                    (odds + fusion.late_interaction * within, odds, at, passage, cell)
+                )
         candidates.sort(key=lambda candidate: -candidate[0])
 
         ranked: dict[int, list[RankedPassage]] = {at: [] for at in places}
-        for rank, (_, odds, at, passage) in enumerate(candidates):
+        for rank, (_, odds, at, passage, cell) in enumerate(candidates):
             check_stop(request.stop)
             relevance = None
             if rank < _SELECTED_PASSAGES and fusion.selector and not request.reference:
                 relevance = self._selector.relevance(start.query.text, passage.text)
             score = odds + fusion.selector * (_UNREAD_RELEVANCE if relevance is None else relevance)
-            ranked[at].append(RankedPassage(request.pages[at], passage, float(score), relevance))
+            ranked[at].append(
+                RankedPassage(request.pages[at], passage, float(score), relevance, cell)
+            )
         return {at: tuple(sorted(one, key=lambda p: -p.score)) for at, one in ranked.items()}
 
     def _word_cosines(self, page: Page, start: Retrieved) -> Tensor:

@@ -1,10 +1,11 @@
 """Passages: a few statements that are ranked, read and quoted together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from pagelens.pdf.words import Word
-from pagelens.text.statements import Statement, joined, statements
+from pagelens.text.statements import Statement, statements
 
 _PASSAGE_WORDS = 90
 _FEWEST_WORDS = 30
@@ -25,9 +26,20 @@ class Passage:
     def end(self) -> int:
         return self.statements[-1].end
 
-    @property
+    @cached_property
     def text(self) -> str:
-        return "\n".join(filter(None, [joined(self.context), joined(self.statements)]))
+        return "".join(text for _, text in self._laid_out()).strip()
+
+    def offsets(self) -> Iterator[tuple[Statement, int]]:
+        """Each statement, with the character of `text` at which it starts."""
+        start = 0
+        for statement, text in self._laid_out():
+            yield statement, start
+            start += len(text)
+
+    def _laid_out(self) -> Iterator[tuple[Statement, str]]:
+        for one in (*self.context, *self.statements):
+            yield one, one.text + ("\n" if one.ends_line else " ")
 
 
 def passages(words: Sequence[Word]) -> list[Passage]:

@@ -9,6 +9,7 @@ from pagelens.text.tables import Row, tables
 
 _LONGEST_SENTENCE = 80
 _HEADING_WORDS = 12
+_RUN_IN_WORDS = 3
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)\]]*$")
 _ABBREVIATION = re.compile(
     r"\(?((\w\.)+|\d\d\.|(mr|mrs|ms|dr|prof|st|no|nos|fig|vs|inc|ltd|co|corp|al|approx|sec|art"
@@ -32,7 +33,7 @@ class Statement:
 def statements(words: Sequence[Word]) -> list[Statement]:
     """In reading order, and together they hold every word."""
     lines = list(_lines(words))
-    rows = {row.start: row for row in tables(words, lines)}
+    rows = {row.label.start: row for row in tables(words, lines)}
     found = []
     for start, end in lines:
         if row := rows.get(start):
@@ -45,10 +46,6 @@ def statements(words: Sequence[Word]) -> list[Statement]:
     return found
 
 
-def joined(run: Sequence[Statement]) -> str:
-    return "".join(one.text + ("\n" if one.ends_line else " ") for one in run).strip()
-
-
 def _lines(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
     """Ranges between hard line breaks, so a wrapped paragraph is one."""
     start = 0
@@ -59,7 +56,8 @@ def _lines(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
 
 
 def _sentences(words: Sequence[Word], start: int, end: int) -> Iterator[tuple[int, int]]:
-    for index in range(start, end - 1):
+    # A paragraph's first few words, such as "Termination.", are the title of its first sentence.
+    for index in range(start + _RUN_IN_WORDS, end - 1):
         text, following = words[index].text, words[index + 1].text
         ends = _SENTENCE_END.search(text) and not _ABBREVIATION.fullmatch(text)
         if (ends and not following[:1].islower()) or index - start >= _LONGEST_SENTENCE:
@@ -72,6 +70,7 @@ def _looks_like_heading(text: str) -> bool:
     return (
         len(text.split()) <= _HEADING_WORDS
         and sum(map(str.isalpha, text)) > len(text) / 2
+        and " | " not in text
         and text[0].isalnum()
         and not text[0].islower()
         and not text.endswith((".", ",", ";", "。"))

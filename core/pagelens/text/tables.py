@@ -17,6 +17,7 @@ _YEAR = re.compile(r"(19|20)\d\d(\s?\(\w\))?")
 _MOST_HEADER_LINES = 4
 _MOST_LINES_BETWEEN_ROWS = 2
 _LABEL_WORDS = 14
+_SPANNING_GAP = 0.1
 
 
 class Cell(NamedTuple):
@@ -28,11 +29,11 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Row:
-    start: int
-    label: str
-    """The first cell, after the heading of its group of rows."""
+    group: str
+    """The heading of its group of rows, if it has one."""
+    label: Cell
     cells: tuple[Cell, ...]
-    """The others."""
+    """All but the first, which is the label."""
     header_words: range
     """The words of the table's header lines. It starts where the table does, even if empty."""
 
@@ -42,7 +43,8 @@ class Row:
             f"{cell.header}: {cell.text}" if cell.header else cell.text for cell in self.cells
         )
         parting = " - " if self.cells[0].header else ": "
-        return (self.label.rstrip(":") + parting if self.label else "") + "; ".join(values)
+        label = ", ".join(filter(None, [self.group, self.label.text.rstrip(":")]))
+        return label + parting + "; ".join(values)
 
 
 def tables(words: Sequence[Word], lines: Sequence[tuple[int, int]]) -> Iterator[Row]:
@@ -105,13 +107,13 @@ def _rows(words: Sequence[Word], lines: list[list[Cell]]) -> Iterator[Row]:
         if len(cells) == 1:
             group = cells[0].text.rstrip(":")
             continue
-        label, values = cells[0].text, cells[1:]
+        label, *values = cells
         headed = tuple(
             cell._replace(header=_header_of(cell, lines[:count], widest[0], extent))
             for cell in values
         )
-        yield Row(cells[0].start, f"{group}, {label}" if group else label, headed, header_words)
-        if label.lower().startswith("total"):
+        yield Row(group, label, headed, header_words)
+        if label.text.lower().startswith("total"):
             group = ""
 
 
@@ -130,11 +132,16 @@ class _Extent:
 
 
 def _header_of(cell: Cell, header_lines: list[list[Cell]], stub: Cell, extent: _Extent) -> str:
-    """The nearest cell of each header line, leaving out the one that heads the row labels."""
+    """The nearest cell of each header line, leaving out the one that heads the row labels.
+
+    Lines down to the fullest may span several columns. Those below it are what wrapped.
+    """
+    fullest = max(range(len(header_lines)), key=lambda at: len(header_lines[at]), default=0)
     parts = []
-    for line in header_lines:
+    for at, line in enumerate(header_lines):
         above = [header for header in line if extent.gap(header, stub) > 0] or line[1:]
         nearest = min(above, key=lambda header: extent.gap(header, cell), default=None)
-        if nearest and extent.gap(nearest, cell) < 0.08:
+        if nearest and extent.gap(nearest, cell) < (_SPANNING_GAP if at <= fullest else 0):
             parts.append(nearest.text)
-    return " ".join(parts)
+    header = " ".join(parts)
+    return header if len(header.split()) <= _LABEL_WORDS else ""

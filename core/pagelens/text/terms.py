@@ -12,6 +12,7 @@ _PIECE = re.compile(rf"(?P<cjk>[{_CJK}]+)|\d+(?:[.,]\d+)*|[^\W\d_{_CJK}]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _THOUSANDS = re.compile(r",(?=\d{3}(?!\d))")
 
+YEAR = re.compile(r"(?<![\d,.])(?:1[89]|20)\d\d(?![,.]?\d)")
 FILLER = frozenset(
     """a about according all also am an and any are as at be been being but by can could d did do
     does doing for from give had has have having he her here his how i if in into is it its just ll

@@ -15,7 +15,7 @@ from pagelens.index.page_cache import PageCache
 from pagelens.pdf.geometry import Box
 from pagelens.retrieval.fusion import adaptive_k
 from pagelens.retrieval.late_interaction import top_k
-from pagelens.retrieval.query import without_instructions
+from pagelens.retrieval.query import searched_text
 from tests.engines import FACTS, filler, scores
 from tests.pdfs import drawn_pdf, text_pdf, write
 
@@ -238,5 +238,5 @@ def test_k_follows_the_scores():
 
 def test_instructions_on_format_are_not_searched_for():
     asked = "What is the fee? Round your answer to two decimal places."
-    assert without_instructions(asked) == "What is the fee?"
-    assert without_instructions("List the fees in order.") == "List the fees in order."
+    assert searched_text(asked) == "What is the fee?"
+    assert searched_text("List the fees in order.") == "List the fees in order."

@@ -1,0 +1,124 @@
+"""Possible answers to a question of fact. Each is words on a page, so none can be invented.
+
+They come from the reader's answer, from the checker's best spans, and from table look-up.
+"""
+
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pagelens.answering.quotes import Quote, occurrences
+from pagelens.errors import check_stop
+from pagelens.models.checker import Checker, Spans
+from pagelens.retrieval.ranked import RankedPassage
+from pagelens.text.terms import terms
+
+_CHECKED_PASSAGES = 6
+_CHECKED_TABLES = 2
+_SPANS_A_PASSAGE = 2
+_MOST_OCCURRENCES = 3
+_LEAST_CELL_MATCH = 0.25
+_QUESTION_WORD = re.compile(
+    r"\b(what|whats|which|who|whom|whose|when|where|why|how)\b", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    quote: Quote
+    text: str
+    margin: float
+    """How far the checker prefers it to "no answer"."""
+    cell_match: float
+    """How well the question names its table cell, or 0."""
+
+
+def worth_checking(passages: Sequence[RankedPassage]) -> list[RankedPassage]:
+    """The best, and the tables with the best-named cells, which the selector underrates."""
+    others = [one for one in passages[_CHECKED_PASSAGES:] if one.cell and one.cell.match > 0.6]
+    others.sort(key=lambda one: -one.cell.match if one.cell else 0)
+    return [*passages[:_CHECKED_PASSAGES], *others[:_CHECKED_TABLES]]
+
+
+def candidates(
+    question: str,
+    reading: str,
+    passages: Sequence[RankedPassage],
+    checker: Checker,
+    only_the_reading: bool,
+    stop: threading.Event | None,
+) -> list[Candidate]:
+    asked, found = set(terms(question)), []
+    for ranked in passages:
+        check_stop(stop)
+        spans = checker.spans(as_full_question(question), ranked.passage.text)
+        quotes = _reading_quotes(reading, asked, ranked)
+        if not only_the_reading:
+            quotes += [*_span_quotes(spans, ranked), *_cell_quotes(ranked)]
+        for quote in {quote.answer_words: quote for quote in map(_whole_cell, quotes)}.values():
+            text = quote.answer
+            if any(map(str.isalnum, text)) and not (
+                terms(text) and set(terms(text)) <= asked and " or " not in question
+            ):
+                found.append(Candidate(quote, text, _margin(spans, quote), _cell_match(quote)))
+    return found
+
+
+def as_full_question(question: str) -> str:
+    """The checker was trained on whole questions, and people also type "net sales 2016"."""
+    question = question.rstrip("?. ")
+    if not _QUESTION_WORD.search(question):
+        return f"What is the {question}?"
+    return f"{question[:1].upper()}{question[1:]}?"
+
+
+def _reading_quotes(reading: str, asked: set[str], ranked: RankedPassage) -> list[Quote]:
+    """Where the passage says the reader's answer, else what that adds to the question, else its
+    first figure."""
+    words = reading.split()
+    added = [at for at, word in enumerate(words) if set(terms(word)) - asked]
+    forms = [reading]
+    if added:
+        figures = [words[at] for at in added if any(map(str.isdigit, words[at]))]
+        forms += [" ".join(words[added[0] : added[-1] + 1]), *figures[:1]]
+    places = (list(occurrences(form, ranked)) for form in forms)
+    return next(filter(None, places), [])[:_MOST_OCCURRENCES]
+
+
+def _span_quotes(spans: Spans, ranked: RankedPassage) -> Iterator[Quote]:
+    passage = ranked.passage
+    for start, end in spans.best(_SPANS_A_PASSAGE):
+        statement = [one for one, at in passage.offsets() if at <= start + 1][-1]
+        places = list(occurrences(passage.text[start:end], ranked))
+        yield from [quote for quote in places if statement in quote.statements][:1]
+
+
+def _cell_quotes(ranked: RankedPassage) -> Iterator[Quote]:
+    if ranked.cell and ranked.cell.match >= _LEAST_CELL_MATCH:
+        statement, cell, _ = ranked.cell
+        yield Quote(ranked, (statement,), range(cell.start, cell.end))
+
+
+def _whole_cell(quote: Quote) -> Quote:
+    """Part of a short cell, such as a figure without its unit, stands for the cell."""
+    row, words = quote.statements[0].row, quote.answer_words
+    for cell in row.cells if row and words else ():
+        if words and cell.start <= words.start and words.stop <= cell.end <= cell.start + 6:
+            return Quote(quote.ranked, quote.statements, range(cell.start, cell.end))
+    return quote
+
+
+def _margin(spans: Spans, quote: Quote) -> float:
+    statement = quote.statements[0]
+    start = next(at for one, at in quote.ranked.passage.offsets() if one is statement)
+    within = quote.ranked.passage.text.find(quote.answer.split("\n")[0], start)
+    if within < 0:
+        return spans.margin(start, start + len(statement.text))
+    return spans.margin(within, within + len(quote.answer))
+
+
+def _cell_match(quote: Quote) -> float:
+    named, words = quote.ranked.cell, quote.answer_words
+    is_inside = named and words and named.cell.start <= words.start < words.stop <= named.cell.end
+    return named.match if named and is_inside else 0.0
