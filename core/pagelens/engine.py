@@ -1,4 +1,4 @@
-"""The loaded model, as the window and the API use it. It steps down when the hardware falls short."""
+"""The loaded model, as the window and the API use it. It steps down if the hardware is short."""
 
 import gc
 import logging

@@ -108,7 +108,7 @@ class Pipeline:
     ) -> Request:
         scope, deadline = question.scope, time.monotonic() + _CATCHING_UP_S
         clip = scope.region[1] if scope.region else WHOLE_PAGE
-        pages = []
+        pages: list[Page] = []
         for document_index, transcript in enumerate(transcripts):
             transcript.document.check_unchanged()
             for page_index in range(transcript.document.page_count):

@@ -44,9 +44,9 @@ def main(words="200"):
             ask_s, ask_gb, out = measured("ask", path, "-q", question, "--json", home=home)
             result = json.loads(out)
             print(
-                f"{count} pages: index {index_s:.0f} s, {index_gb:.2f} GB, {stored / count / 1e3:.0f} kB "
-                f"a page; ask {ask_s:.0f} s in all, {ask_gb:.2f} GB, {result['timings']}, "
-                f"answer {result['answer']}",
+                f"{count} pages: index {index_s:.0f} s, {index_gb:.2f} GB, "
+                f"{stored / count / 1e3:.0f} kB a page; ask {ask_s:.0f} s in all, {ask_gb:.2f} GB, "
+                f"{result['timings']}, answer {result['answer']}",
                 flush=True,
             )
 

@@ -1,6 +1,5 @@
 """From retrieved pages to drafts, and then to a verdict that suits the model."""
 
-import re
 import threading
 from collections.abc import Iterator
 
@@ -9,21 +8,17 @@ from pagelens.answering.answer import Draft
 from pagelens.answering.candidates import Candidate, candidates, worth_checking
 from pagelens.answering.explanations import quoted_explanation
 from pagelens.answering.intent import Intent, intent_of
-from pagelens.answering.quotes import Quote, closest_quote, occurrences
-from pagelens.answering.reader import DECLINED, Reader, Reading
-from pagelens.answering.verdict import NOT_FOUND, Verdict
+from pagelens.answering.reader import Reader, Reading
+from pagelens.answering.reasoned_support import reasoned_verdict
+from pagelens.answering.verdict import NOT_FOUND, UNQUOTED, Verdict
 from pagelens.errors import check_stop
 from pagelens.index.page_index import PageIndex
 from pagelens.models.checker import Checker
 from pagelens.models.selector import Selector
 from pagelens.retrieval.ranked import Retrieved
 from pagelens.settings import Settings
-from pagelens.text.terms import terms
 
 _LEAST_CONFIDENCE_IN_A_PICTURE = 0.6
-_SCALE = re.compile(r"\bin (thousands|millions|billions)\b", re.IGNORECASE)
-_WORKED_OUT = re.compile(r"\d|^(yes|no)\b", re.IGNORECASE)
-_UNQUOTED = "The pages do not say this in so many words, so check it against what is lit up."
 
 
 class Answerer:
@@ -56,10 +51,10 @@ class Answerer:
         if settings.reference:
             yield Verdict(reading.text or None)
         elif not must_quote:
-            yield _reasoned(reading.text, intent, retrieved)
+            yield reasoned_verdict(reading.text, intent, retrieved)
         elif from_picture:
             is_sure = reading.text and reading.confidence >= _LEAST_CONFIDENCE_IN_A_PICTURE
-            yield Verdict(reading.text.rstrip("."), (), _UNQUOTED) if is_sure else NOT_FOUND
+            yield Verdict(reading.text.rstrip("."), (), UNQUOTED) if is_sure else NOT_FOUND
         else:
             yield self._quoted(*self.weigh(reading, retrieved, settings, stop))
 
@@ -90,48 +85,14 @@ class Answerer:
         if best is None or best[1] < support.LEAST_PROBABILITY:
             return NOT_FOUND
         chosen = found[best[0]]
-        return Verdict(chosen.text + _scale(chosen.quote), (chosen.quote,))
+        return Verdict(chosen.text + chosen.quote.scale, (chosen.quote,))
 
 
 def _doubt(retrieved: Retrieved) -> Verdict | None:
     """A question about someone or something that no page names has no answer here."""
-    files = " ".join(ranked.page.transcript.document.name for ranked in retrieved.kept)
-    name = premises.unknown_name(retrieved.query.text, retrieved.rarity, files)
-    if name is None or any(ranked.page.content.problem for ranked in retrieved.kept):
+    pages = [ranked.page for ranked in retrieved.kept]
+    nearby = " ".join(f"{page.transcript.document.name} {page.content.text}" for page in pages)
+    name = premises.unknown_name(retrieved.query.text, retrieved.rarity, nearby)
+    if name is None or any(page.content.problem for page in pages):
         return None
     return Verdict(None, (), f"No page that was searched mentions {name}.")
-
-
-def _scale(quote: Quote) -> str:
-    """A table's figure means little without the "in millions" above it."""
-    row = quote.statements[0].row
-    if row is None or not re.fullmatch(r"[$€£¥(\s-]*[\d,]+\)?", quote.answer):
-        return ""
-    above = quote.text_of(range(max(0, row.header_words.start - 40), row.header_words.stop))
-    scales = _SCALE.findall(above)
-    is_exempt = re.search(
-        r"\bper\b|number of|employees", f"{row.group} {row.label.text}", re.IGNORECASE
-    )
-    return f" (in {scales[-1].lower()})" if scales and not is_exempt else ""
-
-
-def _reasoned(answer: str, intent: Intent, retrieved: Retrieved) -> Verdict:
-    """A larger model may count, calculate and read charts, so its answer need not be a quote.
-    It may not name something that is on none of its pages."""
-    if not answer or DECLINED.lower() in answer.lower():
-        return NOT_FOUND
-    for ranked in retrieved.passages:
-        for quote in occurrences(answer, ranked):
-            return Verdict(answer, (quote,))
-    pages = [ranked.page for ranked in retrieved.kept]
-    said, printed = set(terms(answer)), set(terms(" ".join(page.content.text for page in pages)))
-    if intent is Intent.EXPLANATION and retrieved.passages and len(said & printed) * 2 > len(said):
-        return Verdict(answer, (closest_quote(retrieved.passages[0], retrieved),))
-    has_pictures = any(page.content.pictures or not page.words for page in pages)
-    if (
-        has_pictures
-        or said <= printed
-        or (intent is not Intent.EXPLANATION and _WORKED_OUT.search(answer))
-    ):
-        return Verdict(answer, (), _UNQUOTED)
-    return NOT_FOUND

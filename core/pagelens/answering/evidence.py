@@ -65,7 +65,7 @@ def _typed_phrase(ranked: RankedPage, retrieved: Retrieved) -> tuple[Quote | Non
 
 
 def _passage(quote: Quote) -> tuple[str, tuple[int, int] | None]:
-    """The page's own words, under the table's header where they are rows, and the answer in them."""
+    """The page's own words, with the header of any table rows, and the answer in them."""
     passage, words = quote.ranked.passage, quote.ranked.page.words
     start, end = min(passage.start, quote.words.start), max(passage.end, quote.words.stop)
     row = passage.statements[0].row

@@ -12,7 +12,7 @@ from pagelens.models.selector import Selector
 from pagelens.retrieval.ranked import RankedPassage, Retrieved
 from pagelens.text.statements import Statement
 
-_LEAST_RELEVANCE = 0.0
+_LEAST_RELEVANCE = -1.0
 _STEP = re.compile(r"(\d{1,2}[.)]?|[a-z][.)]|[•●▪■◦*–-]|step \d+)\s", re.IGNORECASE)
 _SENTENCE_WORDS = 70
 _STEP_WORDS = 200
@@ -54,7 +54,7 @@ def _around(best: Statement, ranked: RankedPassage) -> tuple[Statement, ...]:
         )
         size = following.end - every[first].start
         has_body = not all(one.is_heading for one in every[first : last + 1])
-        ends = following.is_heading and not every[last].text.endswith(":") and size > 25
+        ends = following.is_heading and not every[last].text.endswith(":") and size > 12
         if has_body and (
             (ends and not in_a_step) or size > (_STEP_WORDS if in_a_step else _SENTENCE_WORDS)
         ):

@@ -9,6 +9,7 @@ from pagelens.index.page_index import term_hash
 from pagelens.text.terms import YEAR, pieces, terms
 
 _NAME = re.compile(r"(?<=[\s(\"“])[A-Z][\w&]+(?: [A-Z][\w&]+)*")
+_NAME_LETTERS = 6
 _NUMBER = re.compile(
     r"\d|\b(one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty"
     r"|forty|fifty|sixty|seventy|eighty|ninety|hundreds?|thousands?|millions?|half|quarter|third"
@@ -25,11 +26,8 @@ _KINDS = [
     (r"\b(what|which) (percent|percentage|share|proportion|fraction)\b", _NUMBER),
     (r"\b(what|which) (year|date)\b", re.compile(r"\d")),
     (r"^\W*when\b", _TIME),
-    (r"^\W*who\b", re.compile(r"^[^$€£]*[^\W\d_]{2}")),
+    (r"^\W*who\b", re.compile(r"^[^$€£]*[^\W\d_a-z]")),
 ]
-_ASKS_FOR_A_SHARE = re.compile(
-    r"%|percent|share|rate|proportion|growth|margin|accuracy|score", re.IGNORECASE
-)
 
 
 def names(question: str) -> list[str]:
@@ -41,11 +39,14 @@ def names(question: str) -> list[str]:
     return [] if is_shouted else [name for name in found if terms(name)]
 
 
-def unknown_name(question: str, rarity: dict[int, float], file_names: str) -> str | None:
-    """A name of which no page holds any part, and nor does the file's name."""
-    in_file_name = "".join(pieces(file_names))
+def unknown_name(question: str, rarity: dict[int, float], nearby: str) -> str | None:
+    """A name of which no page holds any part. In the `nearby` text its first letters are enough,
+    as in a file name, a web address or "European" for "Europe"."""
+    text = " ".join(pieces(nearby))
     for name in names(question):
-        if not any(term_hash(term) in rarity or term in in_file_name for term in terms(name)):
+        if not any(
+            term_hash(term) in rarity or term[:_NAME_LETTERS] in text for term in terms(name)
+        ):
             return name
     return None
 
@@ -61,7 +62,3 @@ def is_of_another_kind(question: str, answer: str) -> bool:
             is_a_year = answering is _NUMBER and YEAR.fullmatch(answer)
             return bool(is_a_year) or not answering.search(answer)
     return False
-
-
-def is_a_share_unasked(question: str, answer: str) -> bool:
-    return "%" in answer and not _ASKS_FOR_A_SHARE.search(question)

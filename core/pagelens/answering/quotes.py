@@ -11,6 +11,8 @@ from pagelens.retrieval.ranked import RankedPage, RankedPassage, Retrieved
 from pagelens.text.statements import Statement
 from pagelens.text.terms import pieces, stem
 
+_SCALE = re.compile(r"\bin (thousands|millions|billions)\b", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Quote:
@@ -40,6 +42,19 @@ class Quote:
         elif text.count("(") > text.count(")"):
             text = text[1:] if text.startswith("(") else text + ")"
         return text.strip(',;:"“”')
+
+    @property
+    def scale(self) -> str:
+        """A table's figure means little without the "in millions" above it."""
+        row = self.statements[0].row
+        if row is None or not re.fullmatch(r"[$€£¥(\s-]*[\d,]+\)?", self.answer):
+            return ""
+        above = self.text_of(range(max(0, row.header_words.start - 40), row.header_words.stop))
+        scales = _SCALE.findall(above)
+        is_exempt = re.search(
+            r"\bper\b|number of|employees", f"{row.group} {row.label.text}", re.IGNORECASE
+        )
+        return f" (in {scales[-1].lower()})" if scales and not is_exempt else ""
 
     def text_of(self, words: range) -> str:
         return text_of(self.ranked.page.words[words.start : words.stop])

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from pagelens.answering import premises
 from pagelens.answering.candidates import Candidate
-from pagelens.answering.quotes import share_held
+from pagelens.answering.quotes import Quote
 from pagelens.answering.reader import Reading
-from pagelens.index.page_index import term_hash
 from pagelens.retrieval.ranked import Retrieved
 from pagelens.text.terms import pieces, stem, terms
 
@@ -22,28 +21,37 @@ class Signs(NamedTuple):
 
     bias: float
     margin: float
-    relevance: float
-    behind_best_passage: float
+    """The checker's, for the candidate over "no answer"."""
+    margin_in_a_table: float
+    """The same again for a table row, where the checker is less to be trusted."""
     statement_relevance: float
-    reader_agrees: float
+    """The selector's logit for the sentence or row alone."""
     reader_confidence: float
+    """0 unless the reader gave this answer."""
     cell_match: float
-    unmatched_cell: float
-    held_by_statement: float
-    held_by_passage: float
-    absent_from_document: float
+    weakest_word: float
+    """Late interaction's cosine for the question's word that the passage matches worst."""
     names_missing: float
+    """The share of the question's names that are not on the page."""
     another_year: float
     another_kind: float
-    share_unasked: float
-    repeats_question: float
     length: float
-    repeated_cell: float
-    column_unnamed: float
 
 
-WEIGHTS = Signs(0, 4, 1, -2, 1, 1, 1, 4, -1, 1, 1, -1, -1, -3, -3, -1, -1, 0, 0, 0)
-"""Tuned with tests/benchmarks/support_tuning.py."""
+WEIGHTS = Signs(
+    bias=-1.2,
+    margin=3.1,
+    margin_in_a_table=-0.8,
+    statement_relevance=1.4,
+    reader_confidence=3.5,
+    cell_match=4.3,
+    weakest_word=1.9,
+    names_missing=-2.4,
+    another_year=-2.9,
+    another_kind=-2.2,
+    length=0.5,
+)
+"""For SmolVLM-500M. tests/benchmarks/support_tuning.py shows how they and the threshold fare."""
 LEAST_PROBABILITY = 0.45
 
 
@@ -51,48 +59,36 @@ def signs_of(
     candidate: Candidate, statement_relevance: float, reading: Reading, retrieved: Retrieved
 ) -> Signs:
     question, quote, text = retrieved.query.text, candidate.quote, candidate.text
-    ranked, row = quote.ranked, quote.statements[0].row
-    asked, names = set(terms(question)), set(terms(" ".join(premises.names(question))))
-    said = " ".join(one.text for one in quote.statements)
-    # A row names every year of its table, and only its own column's counts.
-    column = [c.header for c in row.cells if c.start in (quote.answer_words or ())] if row else []
-    dated = f"{row.label.text} {column[0]}" if row and column else said
-    agrees = is_same(text, reading.text)
-    own = set(terms(text))
+    page_text = quote.ranked.page.content.text
+    names = set(terms(" ".join(premises.names(question))))
+    margin = max(candidate.margin, -15) / 10
     return Signs(
         bias=1.0,
-        margin=max(candidate.margin, -15) / 10,
-        relevance=(-11 if ranked.relevance is None else ranked.relevance) / 10,
-        behind_best_passage=min(retrieved.passages[0].score - ranked.score, 5) / 3,
+        margin=margin,
+        margin_in_a_table=margin * bool(quote.statements[0].row),
         statement_relevance=statement_relevance / 10,
-        reader_agrees=float(agrees),
-        reader_confidence=reading.confidence * agrees,
+        reader_confidence=reading.confidence * is_same(text, reading.text),
         cell_match=candidate.cell_match**2,
-        unmatched_cell=float(bool(column) and not candidate.cell_match),
-        held_by_statement=share_held(said, retrieved),
-        held_by_passage=share_held(ranked.passage.text, retrieved),
-        absent_from_document=_share(
-            asked, {t for t in asked if term_hash(t) not in retrieved.rarity}
-        ),
-        names_missing=_share(names, names - set(terms(ranked.page.content.text))),
-        another_year=float(premises.is_of_another_year(question, dated)),
+        weakest_word=_weakest_word(quote, retrieved),
+        names_missing=len(names - set(terms(page_text))) / len(names) if names else 0.0,
+        another_year=float(premises.is_of_another_year(question, page_text)),
         another_kind=float(premises.is_of_another_kind(question, text)),
-        share_unasked=float(premises.is_a_share_unasked(question, text)),
-        repeats_question=_share(own, own & asked),
         length=math.log(len(text.split())) / 2,
-        repeated_cell=math.log(
-            max(
-                1,
-                sum(
-                    bool(p.cell and p.cell.match > 0.5 and is_same(p.cell.cell.text, text))
-                    for p in retrieved.passages
-                ),
-            )
-        ),
-        column_unnamed=float(
-            bool(column and len(row.cells) > 1 and not set(terms(column[0])) & asked)
-        ),
     )
+
+
+def _weakest_word(quote: Quote, retrieved: Retrieved) -> float:
+    page, passage = retrieved.page_of(quote.ranked), quote.ranked.passage
+    if len(page.patch_boxes) or not page.cosines.numel():
+        return 0.0
+    row = quote.statements[0].row
+    words = [
+        at for one in (*passage.context, *passage.statements) for at in range(one.start, one.end)
+    ]
+    cosines = page.cosines[retrieved.query.weights > 0][
+        :, [*words, *(row.header_words if row else ())]
+    ]
+    return float(cosines.amax(dim=1).min())
 
 
 def supported(
@@ -119,7 +115,3 @@ def is_same(one: str, other: str) -> bool:
 
 def _stems(text: str) -> set[str]:
     return set(terms(text)) or set(map(stem, pieces(text)))
-
-
-def _share(whole: set[str], part: set[str]) -> float:
-    return len(part) / len(whole) if whole else 0.0

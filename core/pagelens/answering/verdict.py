@@ -13,3 +13,4 @@ class Verdict(NamedTuple):
 
 
 NOT_FOUND = Verdict(None)
+UNQUOTED = "The pages do not say this in so many words, so check it against what is lit up."

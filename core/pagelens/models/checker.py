@@ -23,7 +23,7 @@ class Spans:
 
     def best(self, count: int) -> list[tuple[int, int]]:
         """Character ranges that do not overlap, best first."""
-        margins, found = self.margins.clone(), []
+        margins, found = self.margins.clone(), list[tuple[int, int]]()
         while len(found) < count and margins.numel() and margins.max() > _IMPOSSIBLE:
             first, last = divmod(int(margins.argmax()), len(margins))
             found.append((int(self.offsets[first, 0]), int(self.offsets[last, 1])))

@@ -14,7 +14,7 @@ class Tokenizer:
     def __init__(self, full: tokenizers.Tokenizer) -> None:
         self._full = full
         # Without its added tokens, a document that spells "<|im_end|>" gets ordinary pieces.
-        plain = {**json.loads(full.to_str()), "added_tokens": [], "post_processor": None}
+        plain: dict = {**json.loads(full.to_str()), "added_tokens": [], "post_processor": None}
         self._plain = tokenizers.Tokenizer.from_str(json.dumps(plain))
         self._plain.no_truncation()
         self._plain.no_padding()

@@ -28,6 +28,7 @@ _CAPTIONED = re.compile(
 )
 _ABOUT_THE_DOCUMENT = re.compile(
     r"\b(authors?|who (wrote|made|prepared|published|created|presented|produced|issued)"
+    r"|published|last (revised|updated)"
     r"|(title|date) of th(e|is) (document|report|paper|book|presentation|deck|manual))\b",
     re.IGNORECASE,
 )

@@ -21,7 +21,7 @@ _UNSAID = _TOTALS | frozenset(terms("mr mrs ms dr"))
 _ASKING = _TOTALS | frozenset(
     terms(
         "amount value figure number score get got spend spent cost end year fiscal fy company "
-        "percent percentage share report table list"
+        "percent percentage share report table list accuracy f1 result achieve"
     )
 )
 """Words of a question that need not be in the table."""

@@ -33,7 +33,7 @@ class Statement:
 def statements(words: Sequence[Word]) -> list[Statement]:
     """In reading order, and together they hold every word."""
     lines = list(_lines(words))
-    rows = {row.label.start: row for row in tables(words, lines)}
+    rows = {row.start: row for row in tables(words, lines)}
     found = []
     for start, end in lines:
         if row := rows.get(start):

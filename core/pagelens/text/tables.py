@@ -29,11 +29,12 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Row:
+    start: int
     group: str
     """The heading of its group of rows, if it has one."""
     label: Cell
     cells: tuple[Cell, ...]
-    """All but the first, which is the label."""
+    """All but the label."""
     header_words: range
     """The words of the table's header lines. It starts where the table does, even if empty."""
 
@@ -108,11 +109,14 @@ def _rows(words: Sequence[Word], lines: list[list[Cell]]) -> Iterator[Row]:
             group = cells[0].text.rstrip(":")
             continue
         label, *values = cells
+        if len(cells) == 2 and _has_figures(cells[::-1]) and not _has_figures(cells):
+            # A chart prints a bar's figure above its name.
+            label, values = cells[1], cells[:1]
         headed = tuple(
             cell._replace(header=_header_of(cell, lines[:count], widest[0], extent))
             for cell in values
         )
-        yield Row(group, label, headed, header_words)
+        yield Row(cells[0].start, group, label, headed, header_words)
         if label.text.lower().startswith("total"):
             group = ""
 

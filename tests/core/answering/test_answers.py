@@ -106,7 +106,8 @@ def test_a_follow_up_uses_the_conversation(table):
 
 
 def test_how_to_gets_all_the_steps(library, tmp_path):
-    steps = "Resetting the lamp\n1. Unplug the lamp.\n2. Hold the red button for ten seconds.\n3. Plug it in again."
+    steps = "Resetting the lamp\n1. Unplug the lamp.\n2. Hold the red button for ten seconds."
+    steps += "\n3. Plug it in again."
     with library.open(text_pdf(tmp_path / "a.pdf", [*FACTS[:3], steps])) as documents:
         answer = documents.ask("How do I reset the lamp?").answer
     assert all(step in answer for step in steps.splitlines()[1:])

@@ -55,7 +55,8 @@ def test_smolvlm_equals_stock_transformers_when_nothing_is_dropped(tiny_smolvlm)
         "".join(f"{fence}<row_{row}_col_{column}>{slots}" for column in (1, 2)) + "\n"
         for row in (1, 2)
     )
-    prompt = f"<|im_start|>User:{tiles}\n{fence}<global-img>{slots}{fence}Colour?<end_of_utterance>\nAssistant:"
+    prompt = f"<|im_start|>User:{tiles}\n{fence}<global-img>{slots}{fence}"
+    prompt += "Colour?<end_of_utterance>\nAssistant:"
     processor = Idefics3ImageProcessorPil(
         size={"longest_edge": 1024}, max_image_size={"longest_edge": 512}
     )

@@ -49,7 +49,7 @@ def test_search_gives_five_pages_with_the_evidence_first(facts, question, page):
 
 def test_late_interaction_alone_finds_a_page_that_shares_no_word(library, facts):
     library.engine.configure(replace(library.settings, reference=True))
-    assert pages(facts.search("cafeteria lunch"))[0] == 7
+    assert pages(facts.search("earnings"))[0] == 3
 
 
 def test_scores_are_the_same_in_every_ocr_mode(library, facts):
