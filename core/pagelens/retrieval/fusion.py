@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 DEFAULT_K = 5
 
-_MOST_PAGES = 8
+_FEWEST_PAGES, _MOST_PAGES = 2, 10
 _LEAST_ODDS = 0.08
 """A page is kept while its odds are at least this share of the best page's."""
 
@@ -34,4 +34,4 @@ def strength(log_odds: float) -> float:
 def adaptive_k(log_odds: Sequence[float]) -> int:
     """Few pages where one stands out, and more where many are close. Best first."""
     threshold = log_odds[0] + math.log(_LEAST_ODDS)
-    return min(_MOST_PAGES, sum(score >= threshold for score in log_odds))
+    return max(_FEWEST_PAGES, min(_MOST_PAGES, sum(score >= threshold for score in log_odds)))
