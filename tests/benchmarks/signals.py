@@ -31,9 +31,7 @@ TUNING = Path(__file__).parent / "questions" / "everyday_tuning.json"
 
 def main(samples_path, folder):
     tuning = {record["doc_id"] for record in json.loads(TUNING.read_text("utf-8"))}
-    samples = [
-        one for one in read_samples(Path(samples_path)) if one.evidence_pages
-    ]
+    samples = [one for one in read_samples(Path(samples_path)) if one.evidence_pages]
     library = Library()
     retriever = library.engine.pipeline.retriever
     retriever._selector.relevance = functools.cache(retriever._selector.relevance)

@@ -1,5 +1,6 @@
 """A question, and the part of the documents that it may use."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -48,6 +49,8 @@ class Question:
     def __post_init__(self) -> None:
         if not self.text.strip():
             raise InputError("The question is empty: type what you want to know.")
+        if re.search("[\ud800-\udfff]", self.text):
+            raise InputError("The question holds bytes that are not text: type it again.")
         if len(self.text) > MAX_QUESTION_CHARACTERS:
             raise InputError(
                 f"The question has {len(self.text):,} characters, "

@@ -63,9 +63,8 @@ def summarise(request: Request, index: PageIndex) -> tuple[Retrieved, Verdict]:
 
 def _chosen_pages(request: Request) -> Sequence[Page]:
     """The pages or the section that the request names, else all."""
-    named = references.named_pages(request.text, request.pages)
-    if named.any():
-        return [request.pages[at] for at in np.flatnonzero(named == named.max())]
+    if named := references.surely_named(references.named_pages(request.text, request.pages)):
+        return [request.pages[at] for at in named]
     topic = _REQUEST_WORDS.sub(" ", request.text)
     sections = references.in_named_section(topic, request.pages)
     if sections.any():

@@ -29,15 +29,18 @@ class JointIndex:
         self._cache = cache
         self._run = Run(model)
         self._links: list[str] = []
+        self._stored = 0
+        """How many of the run's first pages have been handed to the cache."""
 
     def run_of(
         self, pages: Sequence[JointPage], document: str | None, stop: threading.Event | None = None
     ) -> Run:
         """The run of exactly these pages. It is stored if they are the start of `document`."""
         links = list(self._chain(pages))
-        shared = 0
-        while shared < min(len(links), len(self._links)) and links[shared] == self._links[shared]:
+        shared, usable = 0, min(len(links), self._stored if document else len(self._links))
+        while shared < usable and links[shared] == self._links[shared]:
             shared += 1
+        self._stored = min(self._stored, shared)
         del self._links[shared:]
         self._run.rewind(shared)
         for page, link in zip(pages[shared:], links[shared:], strict=True):
@@ -50,6 +53,7 @@ class JointIndex:
                 if document:
                     put_tensors(self._cache, document, Tier.JOINT, link, self._run.last_state())
             self._links.append(link)
+            self._stored += document is not None
         return self._run
 
     def stored_count(self, pages: Sequence[JointPage], document: str) -> int:

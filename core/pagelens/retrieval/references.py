@@ -32,13 +32,14 @@ _ABOUT_THE_DOCUMENT = re.compile(
     r"|(title|date) of th(e|is) (document|report|paper|book|presentation|deck|manual))\b",
     re.IGNORECASE,
 )
+_HINTED, _BY_POSITION = 0.2, 0.8
 _SECTION_WORD = re.compile(r"\b(section|chapter|part|under|heading)\b", re.IGNORECASE)
 
 
 def named_pages(question: str, pages: Sequence[Page]) -> np.ndarray:
     """For each page, how surely it is meant. A printed number wins over the
     position in the file, unless the question says "PDF page"."""
-    hint = 0.2 * bool(_ABOUT_THE_DOCUMENT.search(question))
+    hint = _HINTED * bool(_ABOUT_THE_DOCUMENT.search(question))
     named = np.array([hint * (page.index == 0) for page in pages])
     for match in _NUMBERED.finditer(question):
         first, last = int(match["first"]), int(match["last"] or match["first"])
@@ -46,7 +47,7 @@ def named_pages(question: str, pages: Sequence[Page]) -> np.ndarray:
         for at, page in enumerate(pages):
             label = page.transcript.label(page.index)
             if page.index + 1 in numbers:
-                named[at] = max(named[at], 0.8)
+                named[at] = max(named[at], _BY_POSITION)
             if not match["pdf"] and label.isdecimal() and int(label) in numbers:
                 named[at] = 1.0
     for match in _ORDERED.finditer(question):
@@ -54,6 +55,11 @@ def named_pages(question: str, pages: Sequence[Page]) -> np.ndarray:
             if page.index == _page_index((match["which"] or "cover").lower(), page.transcript):
                 named[at] = 1.0
     return named
+
+
+def surely_named(named: np.ndarray) -> list[int]:
+    """The positions that are meant best, and not just hinted at."""
+    return np.flatnonzero(named >= max(named.max(), _BY_POSITION)).tolist()
 
 
 def _page_index(which: str, transcript: Transcript) -> int:

@@ -5,10 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from torch import Tensor
 
 from pagelens.answering.question import PageRef
-from pagelens.errors import check_stop
 from pagelens.index.indexer import Indexer
 from pagelens.index.page import Page
 from pagelens.models.selector import Selector
@@ -16,13 +14,10 @@ from pagelens.retrieval import query as queries
 from pagelens.retrieval.first_tier import FirstTier, score_pages
 from pagelens.retrieval.fusion import DEFAULT_K, Fusion, adaptive_k, strength
 from pagelens.retrieval.late_interaction import late_interaction, similarities, top_k
+from pagelens.retrieval.passage_ranking import UNREAD_RELEVANCE, rank_passages
 from pagelens.retrieval.ranked import RankedPage, RankedPassage, Retrieved
 from pagelens.retrieval.reference_prompt import reference_question
-from pagelens.retrieval.table_cells import best_cell
-
-_SELECTED_PASSAGES = 24
-_UNREAD_RELEVANCE = -11.0
-"""The selector's lowest logit, which stands in for passages that it has not read."""
+from pagelens.retrieval.references import surely_named
 
 
 @dataclass(frozen=True)
@@ -62,7 +57,7 @@ class Retriever:
         if request.reference:
             odds, strengths = rough, rough.clip(0, 1)
         else:
-            odds = rough + self.fusion.selector * _UNREAD_RELEVANCE
+            odds = rough + self.fusion.selector * UNREAD_RELEVANCE
             for at, ranked in passages.items():
                 odds[at] = ranked[0].score if ranked else odds[at]
             strengths = np.array([strength(score) for score in odds])
@@ -83,15 +78,8 @@ class Retriever:
         pages = request.pages
         fits = request.is_indexed and len(pages) <= self._indexer.joint_window
         size = len(pages) if fits else max(self.shortlist_pages, request.k or 0)
-        named = (
-            [] if request.reference else [at for at in _best(first.named, size) if first.named[at]]
-        )
-        # The released head's scale is unknown to us, so the two rankings take turns.
-        signals = [first.late_interaction, *([] if request.reference else [first.best_bm25])]
-        in_turn = (
-            at for turn in zip(*(_best(s, size) for s in signals), strict=True) for at in turn
-        )
-        wanted = sorted(_with_pinned(list(dict.fromkeys([*named, *in_turn]))[:size], request))
+        named = [] if request.reference else surely_named(first.named)
+        wanted = sorted(_shortlist(request, first, named, size))
         run, run_pages = self._indexer.run_of([pages[at] for at in wanted], request.stop)
         places = [at for at in wanted if pages[at] in run_pages]
         parts = list(run.parts)
@@ -123,41 +111,19 @@ class Retriever:
     def _passages(
         self, request: Request, first: FirstTier, start: Retrieved, places: Sequence[int]
     ) -> dict[int, tuple[RankedPassage, ...]]:
-        """Each page's passages, best first. The selector reads the most promising."""
-        fusion, page_odds = self.fusion, first.page_odds(self.fusion)
-        candidates = []
-        for at in places:
-            page = request.pages[at]
-            cosines = self._word_cosines(page, start)
-            for passage in page.passages:
-                cell = best_cell(start.query.text, passage, start.rarity)
-                odds = page_odds[at] + first.passage_odds(at, passage.start, fusion)
-                odds += fusion.table_cell * (cell.match**2 if cell else 0)
-                within = late_interaction(
-                    cosines[:, passage.start : passage.end], start.query.weights
-                )
-                candidates.append(
-                    (odds + fusion.late_interaction * within, odds, at, passage, cell)
-                )
-        candidates.sort(key=lambda candidate: -candidate[0])
+        pages = {at: request.pages[at] for at in places}
+        selector = self._selector if self.fusion.selector and not request.reference else None
+        return rank_passages(
+            pages, start.query, first, self.fusion, self._index, selector, request.stop
+        )
 
-        ranked: dict[int, list[RankedPassage]] = {at: [] for at in places}
-        for rank, (_, odds, at, passage, cell) in enumerate(candidates):
-            check_stop(request.stop)
-            relevance = None
-            if rank < _SELECTED_PASSAGES and fusion.selector and not request.reference:
-                relevance = self._selector.relevance(start.query.text, passage.text)
-            score = odds + fusion.selector * (_UNREAD_RELEVANCE if relevance is None else relevance)
-            ranked[at].append(
-                RankedPassage(request.pages[at], passage, float(score), relevance, cell)
-            )
-        return {at: tuple(sorted(one, key=lambda p: -p.score)) for at, one in ranked.items()}
 
-    def _word_cosines(self, page: Page, start: Retrieved) -> Tensor:
-        stored = self._index.stored_vectors(page)
-        if stored is None or len(stored.patch_boxes):
-            return start.query.vectors[:, :0]
-        return similarities(start.query.vectors, stored.vectors)
+def _shortlist(request: Request, first: FirstTier, named: list[int], size: int) -> list[int]:
+    """The released head's scale is unknown to us, so its ranking and BM25's take turns."""
+    signals = [first.late_interaction, *([] if request.reference else [first.best_bm25])]
+    turns = zip(*(_best(signal, size) for signal in signals), strict=True)
+    in_turn = dict.fromkeys([*named, *(at for turn in turns for at in turn)])
+    return _with_pinned(list(in_turn)[:size], request)
 
 
 def _best(scores: np.ndarray, count: int) -> list[int]:

@@ -118,6 +118,7 @@ def test_the_urag_layout_goes_from_file_to_answer(run, tmp_path, tiny_model, pre
         (b"%PDF-1.7 and then nothing", [], "damaged"),
         ("good", ["-q", "  "], "question is empty"),
         ("good", ["-q", "why " * 2000], "limit"),
+        ("good", ["-q", "caf\udce9?"], "not text"),
         ("good", ["--pages", "9-3"], "not a range"),
         ("good", ["--pages", "40"], "last page is 1"),
         ("good", ["--top-k", "0"], "from 1 to"),

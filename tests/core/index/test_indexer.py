@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from pagelens.answering.answer import Answer
-from pagelens.answering.question import Question
+from pagelens.answering.question import Question, Scope
 from pagelens.api import Library
 from pagelens.errors import DocumentChangedError
 from pagelens.index import page_cache
@@ -44,6 +44,14 @@ def test_reopening_recomputes_nothing(tiny_settings, facts_pdf, encoded, monkeyp
     monkeypatch.setattr(Qwen25VL, "image_segment", lambda *_: pytest.fail("encoded again"))
     assert searched(tiny_settings, facts_pdf).evidence == first.evidence
     assert not any(segment.is_image for segment in encoded)
+
+
+def test_pages_that_an_early_question_encoded_are_stored_too(tiny_settings, facts_pdf):
+    library = Library(tiny_settings)
+    with library.open(facts_pdf) as documents:
+        library.engine.search(documents.transcripts, Question(STAFF, Scope(range(3))))
+        documents.index()
+    assert len(list(library.cache.folder.glob(f"*/{page_cache.Tier.JOINT:d}-*"))) == len(FACTS)
 
 
 def test_reopening_encodes_only_the_question_on_the_cpu_default(library, facts, facts_pdf, encoded):
