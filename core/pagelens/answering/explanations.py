@@ -14,8 +14,8 @@ from pagelens.text.statements import Statement
 
 _LEAST_RELEVANCE = -1.0
 _STEP = re.compile(r"(\d{1,2}[.)]?|[a-z][.)]|[•●▪■◦*–-]|step \d+)\s", re.IGNORECASE)
-_SENTENCE_WORDS = 70
-_STEP_WORDS = 200
+_NUMBERED = re.compile(r"(step )?\d{1,2}[.):]?\s", re.IGNORECASE)
+_FEWEST_WORDS, _LEADING_WORDS, _SENTENCE_WORDS, _STEP_WORDS = 20, 35, 55, 180
 
 
 def quoted_explanation(intent: Intent, retrieved: Retrieved, selector: Selector) -> Verdict:
@@ -39,25 +39,28 @@ def quoted_explanation(intent: Intent, retrieved: Retrieved, selector: Selector)
 
 
 def _around(best: Statement, ranked: RankedPassage) -> tuple[Statement, ...]:
-    """From the start of the list that it is in, to the end of the list or of a few sentences."""
-    if best.row and len(best.text.split()) > 12:
+    """The statement with what leads up to it, and on to the end of its steps or a few sentences."""
+    if best.row and len(best.text.split()) > _FEWEST_WORDS / 2:
         return (best,)
     every = [one for passage in ranked.page.passages for one in passage.statements]
     first = last = every.index(best)
-    while first and _STEP.match(every[first].text) and _STEP.match(every[first - 1].text):
+    while first and _NUMBERED.match(every[first].text) and _NUMBERED.match(every[first - 1].text):
+        first -= 1
+    while first and not every[first].is_heading and _leads_up(every[first - 1], best, ranked):
         first -= 1
     while last + 1 < len(every):
-        following = every[last + 1]
-        in_a_step = bool(_STEP.match(following.text)) or (
-            not every[last].ends_line
-            and any(_STEP.match(one.text) for one in every[first : last + 1])
-        )
-        size = following.end - every[first].start
-        has_body = not all(one.is_heading for one in every[first : last + 1])
-        ends = following.is_heading and not every[last].text.endswith(":") and size > 12
-        if has_body and (
-            (ends and not in_a_step) or size > (_STEP_WORDS if in_a_step else _SENTENCE_WORDS)
-        ):
+        following, so_far = every[last + 1], every[first : last + 1]
+        in_steps = any(_STEP.match(one.text) for one in so_far) and not every[last].ends_line
+        is_a_step = in_steps or bool(_STEP.match(following.text))
+        size = every[last].end - best.start
+        is_complete = not (every[last].is_heading or every[last].text.endswith(":"))
+        new_topic = following.is_heading and is_complete and size > _FEWEST_WORDS and not is_a_step
+        if new_topic or size > (_STEP_WORDS if is_a_step else _SENTENCE_WORDS):
             break
         last += 1
     return tuple(every[first : last + 1])
+
+
+def _leads_up(earlier: Statement, best: Statement, ranked: RankedPassage) -> bool:
+    is_near = ranked.passage.start <= earlier.start and best.start - earlier.start <= _LEADING_WORDS
+    return is_near and earlier.row is None

@@ -42,17 +42,17 @@ WEIGHTS = Signs(
     bias=-1.2,
     margin=3.1,
     margin_in_a_table=-0.8,
-    statement_relevance=1.4,
-    reader_confidence=3.5,
-    cell_match=4.3,
-    weakest_word=1.9,
-    names_missing=-2.4,
-    another_year=-2.9,
-    another_kind=-2.2,
-    length=0.5,
+    statement_relevance=1.3,
+    reader_confidence=3.6,
+    cell_match=5.0,
+    weakest_word=1.7,
+    names_missing=-2.5,
+    another_year=-2.8,
+    another_kind=-2.3,
+    length=0.6,
 )
 """For SmolVLM-500M. tests/benchmarks/support_tuning.py shows how they and the threshold fare."""
-LEAST_PROBABILITY = 0.45
+LEAST_PROBABILITY = 0.5
 
 
 def signs_of(

@@ -71,7 +71,10 @@ def encode_alone(text: str, index: PageIndex, stop: threading.Event | None) -> Q
     if index.model.entry.page_tokens == "words":
         vectors = index.encode_alone(word_segment(backbone, text.split()), stop)
         # A head that was not trained to ignore filler words would let them drown the others.
-        scored = torch.tensor([bool(terms(word)) or not terms(text) for word in text.split()])
+        # Like the paper's own suffix, a closing instruction is not scored either.
+        asking = len(_INSTRUCTION.sub("", text).split())
+        scored = torch.tensor([at < asking and bool(terms(w)) for at, w in enumerate(text.split())])
+        scored |= not scored.any()
         return Query(text, vectors, list(range(len(vectors))), scored / scored.sum())
     segment, ends = reference_question(backbone, text)
     return of_tokens(text, index.encode_alone(segment, stop), ends)

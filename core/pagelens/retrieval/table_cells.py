@@ -1,6 +1,7 @@
 """Looks a cell up by its row's label and its column's header, which small models do badly."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pagelens.index.page_index import term_hash
@@ -53,14 +54,24 @@ def best_cell(question: str, passage: Passage, rarity: dict[int, float]) -> Cell
         standing = 0.6
     matches = []
     for statement, row in rows:
-        if named := _share_named(row.label.text, asked):
-            cell, certainty = _column(row, asked)
-            own = set(terms(f"{row.group} {row.label.text} {cell.header}"))
+        label, cells = _label_and_values(row, asked)
+        if named := _share_named(label, asked):
+            cell, certainty = _column(cells, weights)
+            own = set(terms(f"{row.group} {row.label.text} {label}")) | _hits(cell.header, weights)
             held = sum(w if t in own else 0.7 * w * (t in around) for t, w in weights.items())
             in_group = 0.85 + 0.15 * _share_named(row.group, asked) if row.group else 1.0
-            match = standing * named * in_group * certainty * held / sum(weights.values())
+            match = standing * named**0.5 * in_group * certainty * held / sum(weights.values())
             matches.append(CellMatch(statement, cell, match))
     return max(matches, key=lambda one: one.match, default=None)
+
+
+def _label_and_values(row: Row, asked: set[str]) -> tuple[str, tuple[Cell, ...]]:
+    """Where the first column holds a code or a category, the second names the row."""
+    second, *rest = row.cells
+    is_wordy = sum(map(str.isalpha, second.text)) > len(second.text) / 2
+    if rest and is_wordy and _share_named(second.text, asked) > _share_named(row.label.text, asked):
+        return second.text, tuple(rest)
+    return row.label.text, row.cells
 
 
 def _share_named(label: str, asked: set[str]) -> float:
@@ -71,23 +82,28 @@ def _share_named(label: str, asked: set[str]) -> float:
     return named * (1.0 if every & _TOTALS or not asked & _TOTALS else 0.9)
 
 
-def _column(row: Row, asked: set[str]) -> tuple[Cell, float]:
+def _hits(header: str, asked: Iterable[str]) -> set[str]:
+    """The question's terms that a header holds, whole or cut short as in "Dem" and "Sept"."""
+    held = terms(header)
+    short = tuple(term for term in held if term.isalpha() and 3 <= len(term) <= 4)
+    return {term for term in asked if term in held or term.startswith(short)}
+
+
+def _column(cells: tuple[Cell, ...], weights: dict[str, float]) -> tuple[Cell, float]:
     """The cell whose header the question names, and how sure that choice is."""
-    years = {term for term in asked if YEAR.fullmatch(term)}
-    headers = [set(terms(cell.header)) for cell in row.cells]
-    shared = set.intersection(*headers) if len(headers) > 1 else set()
+    years = {term for term in weights if YEAR.fullmatch(term)}
+    headers = [set(terms(cell.header)) for cell in cells]
 
-    def fit(at: int) -> tuple[int, bool, str, int]:
-        header = headers[at] - shared
-        latest = max((term for term in header if YEAR.fullmatch(term)), default="")
-        return len(header & asked), bool(header & _TOTALS), latest, -len(header - asked)
+    def fit(at: int) -> tuple[float, bool, str, int]:
+        named = sum(weights[term] for term in sorted(_hits(cells[at].header, weights)))
+        latest = max((term for term in headers[at] if YEAR.fullmatch(term)), default="")
+        return named, bool(headers[at] & _TOTALS), latest, -len(headers[at] - weights.keys())
 
-    order = sorted(range(len(headers)), key=fit, reverse=True)
-    best, cell = fit(order[0]), row.cells[order[0]]
-    has_other_year = years and best[2] and not years & headers[order[0]]
-    if has_other_year:
+    order = sorted(range(len(cells)), key=fit, reverse=True)
+    best, cell = fit(order[0]), cells[order[0]]
+    if years and best[2] and not years & headers[order[0]]:
         return cell, 0.0
     if len(order) == 1 or best[0] > fit(order[1])[0]:
         return cell, 1.0
-    is_unanimous = len({one.text for one in row.cells}) == 1
+    is_unanimous = len({one.text for one in cells}) == 1
     return cell, 0.9 if best[:3] > fit(order[1])[:3] or is_unanimous else 0.6
