@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 
-from pagelens.answering import premises, support
+from pagelens.answering import premises, support, working_out
 from pagelens.answering.answer import Draft
 from pagelens.answering.candidates import Candidate, candidates, worth_checking
 from pagelens.answering.explanations import quoted_explanation
@@ -56,7 +56,7 @@ class Answerer:
             is_sure = reading.text and reading.confidence >= _LEAST_CONFIDENCE_IN_A_PICTURE
             yield Verdict(reading.text.rstrip("."), (), UNQUOTED) if is_sure else NOT_FOUND
         else:
-            yield self._quoted(*self.weigh(reading, retrieved, settings, stop))
+            yield _quoted(retrieved.query.text, *self.weigh(reading, retrieved, settings, stop))
 
     def weigh(
         self,
@@ -79,13 +79,14 @@ class Answerer:
             signs.append(support.signs_of(candidate, relevance[said], reading, retrieved))
         return found, signs
 
-    @staticmethod
-    def _quoted(found: list[Candidate], signs: list[support.Signs]) -> Verdict:
-        best = support.supported([candidate.text for candidate in found], signs)
-        if best is None or best[1] < support.LEAST_PROBABILITY:
-            return NOT_FOUND
-        chosen = found[best[0]]
-        return Verdict(chosen.text + chosen.quote.scale, (chosen.quote,))
+
+def _quoted(question: str, found: list[Candidate], signs: list[support.Signs]) -> Verdict:
+    best = support.supported([candidate.text for candidate in found], signs)
+    chosen = found[best[0]] if best and best[1] >= support.LEAST_PROBABILITY else None
+    stated = " ".join(one.text for one in chosen.quote.statements) if chosen else ""
+    if working_out.is_left_undone(question, stated):
+        return Verdict(None, (), working_out.NOTE)
+    return Verdict(chosen.text + chosen.quote.scale, (chosen.quote,)) if chosen else NOT_FOUND
 
 
 def _doubt(retrieved: Retrieved) -> Verdict | None:

@@ -19,6 +19,12 @@ _CHECKED_TABLES = 2
 _SPANS_A_PASSAGE = 2
 _MOST_OCCURRENCES = 3
 _LEAST_CELL_MATCH = 0.25
+_WHERE_TO_LOOK = re.compile(
+    r" ?\b((as )?(mentioned|shown|stated|listed) )?(according to|based on|in|on|from) "
+    r"(th(e|is|ese) (\w+ )?(document|report|paper|pdf|slides?|page|chart|figure|table|guidebook)"
+    r"|(page|slide|figure|table) \d+)\b( of the document)?,?",
+    re.IGNORECASE,
+)
 _QUESTION_WORD = re.compile(
     r"\b(what|whats|which|who|whom|whose|when|where|why|how)\b", re.IGNORECASE
 )
@@ -67,7 +73,7 @@ def candidates(
 
 def as_full_question(question: str) -> str:
     """The checker was trained on whole questions, and people also type "net sales 2016"."""
-    question = question.rstrip("?. ")
+    question = _WHERE_TO_LOOK.sub("", question).strip("?., ") or question
     if not _QUESTION_WORD.search(question):
         return f"What is the {question}?"
     return f"{question[:1].upper()}{question[1:]}?"

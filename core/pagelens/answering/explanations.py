@@ -10,8 +10,11 @@ from pagelens.answering.quotes import Quote, share_held
 from pagelens.answering.verdict import NOT_FOUND, Verdict
 from pagelens.models.selector import Selector
 from pagelens.retrieval.ranked import RankedPassage, Retrieved
+from pagelens.retrieval.references import is_named_caption
 from pagelens.text.statements import Statement
+from pagelens.text.terms import terms
 
+_ABOUT_A_FIGURE = frozenset(terms("figure fig table chart exhibit title caption shown"))
 _LEAST_RELEVANCE = -1.0
 _STEP = re.compile(r"(\d{1,2}[.)]?|[a-z][.)]|[•●▪■◦*–-]|step \d+)\s", re.IGNORECASE)
 _NUMBERED = re.compile(r"(step )?\d{1,2}[.):]?\s", re.IGNORECASE)
@@ -20,6 +23,11 @@ _FEWEST_WORDS, _LEADING_WORDS, _SENTENCE_WORDS, _STEP_WORDS = 20, 35, 55, 180
 
 def quoted_explanation(intent: Intent, retrieved: Retrieved, selector: Selector) -> Verdict:
     question = retrieved.query.text
+    if set(terms(question)) <= _ABOUT_A_FIGURE | set(re.findall(r"\d+(?:\.\d+)*", question)):
+        for ranked in retrieved.passages:
+            for one in ranked.passage.statements:
+                if is_named_caption(question, one.text):
+                    return Verdict(one.text, (Quote(ranked, (one,)),))
     scored = [
         (relevance + ranked.relevance + 4 * share_held(one.text, retrieved), ranked, one)
         for ranked in retrieved.passages[:3]

@@ -8,7 +8,10 @@ import re
 from pagelens.index.page_index import term_hash
 from pagelens.text.terms import YEAR, pieces, terms
 
-_NAME = re.compile(r"(?<=[\s(\"“])[A-Z][\w&]+(?: [A-Z][\w&]+)*")
+_NAME = re.compile(r"(?<=[\s(\"“])(?<![.?!:] )[A-Z][\w&]+(?: [A-Z][\w&]+)*")
+_PLACES = frozenset(
+    terms("page slide figure fig table chart section chapter appendix pdf document")
+)
 _NAME_LETTERS = 6
 _NUMBER = re.compile(
     r"\d|\b(one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty"
@@ -36,7 +39,7 @@ def names(question: str) -> list[str]:
     found = _NAME.findall(re.sub(r"\S* \([^)]*\)", " ", question))
     words = len(" ".join(found).split())
     is_shouted = words > 2 and words >= len(question.split()) - 1
-    return [] if is_shouted else [name for name in found if terms(name)]
+    return [] if is_shouted else [name for name in found if set(terms(name)) - _PLACES]
 
 
 def unknown_name(question: str, rarity: dict[int, float], nearby: str) -> str | None:

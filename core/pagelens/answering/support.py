@@ -29,6 +29,8 @@ class Signs(NamedTuple):
     reader_confidence: float
     """0 unless the reader gave this answer."""
     cell_match: float
+    other_cell_match: float
+    """How well the question names another cell of the same table."""
     weakest_word: float
     """Late interaction's cosine for the question's word that the passage matches worst."""
     names_missing: float
@@ -39,15 +41,16 @@ class Signs(NamedTuple):
 
 
 WEIGHTS = Signs(
-    bias=-1.2,
+    bias=-1.1,
     margin=3.1,
-    margin_in_a_table=-0.8,
+    margin_in_a_table=-0.9,
     statement_relevance=1.3,
     reader_confidence=3.6,
-    cell_match=5.0,
+    cell_match=4.5,
+    other_cell_match=-2.0,
     weakest_word=1.7,
     names_missing=-2.5,
-    another_year=-2.8,
+    another_year=-2.9,
     another_kind=-2.3,
     length=0.6,
 )
@@ -61,14 +64,16 @@ def signs_of(
     question, quote, text = retrieved.query.text, candidate.quote, candidate.text
     page_text = quote.ranked.page.content.text
     names = set(terms(" ".join(premises.names(question))))
+    named, in_table = quote.ranked.cell, bool(quote.statements[0].row)
     margin = max(candidate.margin, -15) / 10
     return Signs(
         bias=1.0,
         margin=margin,
-        margin_in_a_table=margin * bool(quote.statements[0].row),
+        margin_in_a_table=margin * in_table,
         statement_relevance=statement_relevance / 10,
         reader_confidence=reading.confidence * is_same(text, reading.text),
         cell_match=candidate.cell_match**2,
+        other_cell_match=named.match if named and in_table and not candidate.cell_match else 0.0,
         weakest_word=_weakest_word(quote, retrieved),
         names_missing=len(names - set(terms(page_text))) / len(names) if names else 0.0,
         another_year=float(premises.is_of_another_year(question, page_text)),

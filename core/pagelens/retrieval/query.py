@@ -13,8 +13,9 @@ from pagelens.retrieval.reference_prompt import reference_question
 from pagelens.text.terms import terms
 
 _INSTRUCTION = re.compile(
-    r"(?<=[?.])\s*(please|answer|round|write|format|give|list|return|represent|respond|keep|your)\b"
-    r"[^?]*\b(answer|format|order|decimals?|list|integer|words?|sentences?)\b[^?]*$",
+    r"((?<=\?)\s*|(?<=\w\w\.)\s+)"
+    r"(please|answer|round|write|format|give|list|return|represent|respond|enumerate|keep"
+    r"|(the|your) answer|for example)\b[^?]*$",
     re.IGNORECASE,
 )
 _ABBREVIATIONS = {

@@ -46,6 +46,8 @@ class Retrieved:
     """By hash, for each of the question's terms that some page holds."""
     unscored_pages: int
     """How many pages had no vectors, and so were ranked by their terms alone."""
+    named: frozenset[PageRef] = frozenset()
+    """The pages that the question names by number."""
     run: Run | None = None
     run_pages: tuple[Page, ...] = ()
     """The pages that were encoded together, where the model ranks that way."""
@@ -67,6 +69,7 @@ class Retrieved:
 
     @property
     def passages(self) -> list[RankedPassage]:
-        """Those of all kept pages, best first."""
-        every = (passage for page in self.kept for passage in page.passages)
+        """Those that may hold the answer, best first: of the named pages, else of all kept."""
+        pages = [ranked for ranked in self.kept if ranked.page.ref in self.named] or self.kept
+        every = (passage for page in pages for passage in page.passages)
         return sorted(every, key=lambda passage: -passage.score)

@@ -32,7 +32,7 @@ _ABOUT_THE_DOCUMENT = re.compile(
     r"|(title|date) of th(e|is) (document|report|paper|book|presentation|deck|manual))\b",
     re.IGNORECASE,
 )
-_HINTED, _BY_POSITION = 0.2, 0.8
+_HINTED, BY_POSITION = 0.2, 0.8
 _SECTION_WORD = re.compile(r"\b(section|chapter|part|under|heading)\b", re.IGNORECASE)
 
 
@@ -47,7 +47,7 @@ def named_pages(question: str, pages: Sequence[Page]) -> np.ndarray:
         for at, page in enumerate(pages):
             label = page.transcript.label(page.index)
             if page.index + 1 in numbers:
-                named[at] = max(named[at], _BY_POSITION)
+                named[at] = max(named[at], BY_POSITION)
             if not match["pdf"] and label.isdecimal() and int(label) in numbers:
                 named[at] = 1.0
     for match in _ORDERED.finditer(question):
@@ -59,7 +59,7 @@ def named_pages(question: str, pages: Sequence[Page]) -> np.ndarray:
 
 def surely_named(named: np.ndarray) -> list[int]:
     """The positions that are meant best, and not just hinted at."""
-    return np.flatnonzero(named >= max(named.max(), _BY_POSITION)).tolist()
+    return np.flatnonzero(named >= max(named.max(), BY_POSITION)).tolist()
 
 
 def _page_index(which: str, transcript: Transcript) -> int:
@@ -70,16 +70,24 @@ def _page_index(which: str, transcript: Transcript) -> int:
     return int(which[:-2]) - 1 if which[0].isdigit() else 0
 
 
+def _captions(question: str) -> Iterator[tuple[np.ndarray, re.Pattern[str]]]:
+    """For each name such as "Table 2": terms of which its page holds one, and how it starts."""
+    for match in _CAPTIONED.finditer(question):
+        is_figure = match["kind"].lower().startswith("fig")
+        kind, number = r"fig(ure|\.)?" if is_figure else match["kind"], re.escape(match["number"])
+        caption = re.compile(rf"(?i:{kind}[ -]?{number})(?![.-]?\w| [a-z])")
+        yield term_hashes("figure fig" if is_figure else kind), caption
+
+
+def is_named_caption(question: str, text: str) -> bool:
+    return any(caption.match(text) for _, caption in _captions(question))
+
+
 def captioned(
     question: str, pages: Sequence[Page], page_terms: Sequence[PageTerms]
 ) -> Iterator[tuple[int, int]]:
     """Where a line starts with a name such as "Table 2": the page's position, and the word."""
-    for match in _CAPTIONED.finditer(question):
-        kind = r"fig(ure|\.)?" if match["kind"].lower().startswith("fig") else match["kind"]
-        caption = re.compile(
-            rf"(?i:{kind})[ -]?(?i:{re.escape(match['number'])})(?![.-]?\w| [a-z])"
-        )
-        spellings = term_hashes("figure fig" if "fig" in kind else kind)
+    for spellings, caption in _captions(question):
         for at, page in enumerate(pages):
             if np.isin(spellings, page_terms[at].hashes).any():
                 for passage in page.fresh().passages:

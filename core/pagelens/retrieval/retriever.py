@@ -17,7 +17,7 @@ from pagelens.retrieval.late_interaction import late_interaction, similarities, 
 from pagelens.retrieval.passage_ranking import UNREAD_RELEVANCE, rank_passages
 from pagelens.retrieval.ranked import RankedPage, RankedPassage, Retrieved
 from pagelens.retrieval.reference_prompt import reference_question
-from pagelens.retrieval.references import surely_named
+from pagelens.retrieval.references import BY_POSITION, surely_named
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,10 @@ class Retriever:
         text = request.text if request.reference else queries.searched_text(request.text)
         query = queries.encode_alone(text, self._index, request.stop)
         first = score_pages(query, request.pages, self._index, request.stop)
-        start = Retrieved(query, (), {}, first.lexical.rarity, first.unscored_pages)
+        named = frozenset(
+            request.pages[at].ref for at in np.flatnonzero(first.named >= BY_POSITION)
+        )
+        start = Retrieved(query, (), {}, first.lexical.rarity, first.unscored_pages, named)
         rank = self._rank_jointly if self._indexer.joint_window else self._rank_by_fusion
         return rank(request, first, start)
 

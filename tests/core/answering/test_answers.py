@@ -79,6 +79,35 @@ def test_what_the_document_does_not_say_is_not_found(facts, question):
     assert result.evidence[0].passage
 
 
+@pytest.mark.parametrize(
+    "question",
+    ["How much higher were total sales in 2023 than in 2021?", "How many tables are there?"],
+)
+def test_an_operand_is_never_passed_off_as_the_result(table, question):
+    result = table.ask(question)
+    assert result.answer is None
+    assert "calculation" in result.notes[0]
+
+
+def test_a_request_for_a_format_does_not_change_the_answer(facts):
+    assert "1,430" in facts.ask(f"According to this PDF, {STAFF} Answer as an integer.").answer
+
+
+def test_an_answer_comes_from_the_page_that_is_named_or_not_at_all(facts):
+    assert facts.ask("On the last page, how many people did the company employ?").answer is None
+    assert "copper" in facts.ask("What is on page 8?").answer
+
+
+def test_a_figure_is_described_by_its_caption(library, tmp_path):
+    pages = [
+        "Rain was heavy, as Figure 2 shows.",
+        "Figure 1: Tides.",
+        "Figure 2: Rainfall by month.",
+    ]
+    with library.open(text_pdf(tmp_path / "a.pdf", pages)) as documents:
+        assert documents.ask("What does Figure 2 show?").answer == pages[2]
+
+
 def test_an_invented_draft_never_stands(facts, monkeypatch):
     monkeypatch.setattr(Reader, "read", lambda *_: iter([Reading("9,999", 1.0)]))
     assert "9,999" not in (facts.ask(STAFF).answer or "")

@@ -239,4 +239,5 @@ def test_k_follows_the_scores():
 def test_instructions_on_format_are_not_searched_for():
     asked = "What is the fee? Round your answer to two decimal places."
     assert searched_text(asked) == "What is the fee?"
+    assert searched_text("What is the U.S. list price?") == "What is the U.S. list price?"
     assert searched_text("List the fees in order.") == "List the fees in order."
