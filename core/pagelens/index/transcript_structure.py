@@ -25,7 +25,9 @@ def printed_number(pages: Mapping[int, Summary], page_index: int) -> str | None:
         for side in (-1, 1)
     )
     votes = before + after
-    if agreed := [numbering for numbering in own if votes[numbering]]:
+    # Two bare numbers in a row happen by chance, among a slide's dates and figures.
+    by_chance = int(len(pages) > _NEIGHBOURS)
+    if agreed := [one for one in own if votes[one] > (by_chance if one[0] == "" else 0)]:
         return own[max(agreed, key=lambda numbering: votes[numbering])]
     # Chapter openings and full-page pictures often leave their number off.
     for style, offset in before:

@@ -13,6 +13,7 @@ from safetensors import SafetensorError
 
 from pagelens.errors import InputError
 from pagelens.models.hardware import Hardware
+from pagelens.models.widening import widen
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 HEAD_PREFIX = "proj_layer."
@@ -37,9 +38,11 @@ def loading(folder: Path) -> Iterator[None]:
 def load_weights(model_class: Any, folder: Path, hardware: Hardware, quantise: bool = False) -> Any:
     dtype = DTYPES[hardware.dtype_name]
     with loading(folder):
+        stored = transformers.AutoConfig.from_pretrained(folder).dtype
+        widens = (stored, hardware.precision) == (torch.bfloat16, "fp32")
         model, report = model_class.from_pretrained(
             folder,
-            dtype=dtype,
+            dtype=stored if widens else dtype,
             device_map=hardware.device,
             quantization_config=_nf4(dtype) if quantise else None,
             use_safetensors=True,
@@ -55,6 +58,8 @@ def load_weights(model_class: Any, folder: Path, hardware: Hardware, quantise: b
     for fault, keys in faults.items():
         if keys:
             raise InputError(f"The model in {folder} {fault} the weight {min(keys)}.")
+    if widens:
+        widen(model)
     if quantise:
         _avoid_unfit_kernels(model)
     return model.eval().requires_grad_(False)

@@ -216,3 +216,15 @@ def test_the_sample_reads_well_without_ocr():
         assert "\nTern Island\t35\t$6.00\t371,000\n" in transcript.known(2).text
         assert "\n1,410\t2025\n" in transcript.known(3).text
         assert len(transcript.known(3).pictures) == 1
+
+
+def test_two_numbers_in_a_row_are_not_page_numbers(tmp_path):
+    def paint(footer):
+        return lambda page: (
+            page.insert_text((72, 200), "A slide about the crisis."),
+            page.insert_text((300, 765), footer),
+        )
+
+    path = pdfs.drawn_pdf(tmp_path / "a.pdf", *map(paint, ["", "", "18", "19", "", ""]))
+    with transcript_of(path) as transcript:
+        assert list(map(finish(transcript).label, range(6))) == list("123456")

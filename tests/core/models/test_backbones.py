@@ -39,8 +39,8 @@ def tiny_smolvlm(tmp_path_factory, cpu_models):
         }
     )
     torch.manual_seed(0)
-    model = Idefics3ForConditionalGeneration(config).float().eval()
-    model.save_pretrained(folder)
+    Idefics3ForConditionalGeneration(config).bfloat16().save_pretrained(folder)
+    model = Idefics3ForConditionalGeneration.from_pretrained(folder, dtype=torch.float32)
     for name in ("tokenizer.json", "tokenizer_config.json"):
         shutil.copy(real / name, folder)
     return folder, model
@@ -66,6 +66,7 @@ def test_smolvlm_equals_stock_transformers_when_nothing_is_dropped(tiny_smolvlm)
 
     run = Run(loaded(folder))
     backbone = run.model.backbone
+    assert backbone.decoder._layers[0].mlp.up_proj.weight.dtype == torch.bfloat16
     run.append(backbone.image_segment(image))
     run.append(
         backbone.decoder.text_segment(backbone.tokenizer.encode("Colour?") + backbone.closing)
