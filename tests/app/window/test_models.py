@@ -6,6 +6,7 @@ from pagelens.models import catalogue, downloads, hardware
 from pagelens.settings import Settings
 from tests.app.window import pixels
 from tests.app.window.user import words_of
+from tests.hub_server import CHUNK
 
 SMALL, LARGE = catalogue.find("SmolVLM-500M"), catalogue.find("URaG-3B")
 SIZE = downloads.size_text(sum(part.size_mb for part in catalogue.downloads_for(SMALL)))
@@ -37,7 +38,7 @@ def test_a_download_shows_progress_lets_one_read_and_is_cancelled_and_resumed(
     newcomer, hub, report
 ):
     card = newcomer.window.panel.model_card
-    hub.delay = 0.3
+    hub.stall_after = 4 * CHUNK
     newcomer.push(f"Download {SIZE}")
     newcomer.until(lambda: card.progress.value() > 0)
     newcomer.open(report)
@@ -48,12 +49,12 @@ def test_a_download_shows_progress_lets_one_read_and_is_cancelled_and_resumed(
 
     newcomer.push("Cancel")
     assert "partly downloaded" in newcomer.reads(card)
-    hub.delay = 0
+    hub.stall_after = None
     waiting = newcomer.submit("And now?")
     newcomer.push("Resume")
     newcomer.until(lambda: newcomer.desk.model.stage == "failed")
     assert downloads.missing(catalogue.downloads_for(SMALL)) == []
-    assert hub.bytes_sent < 1_000_000 * (len(catalogue.downloads_for(SMALL)) + 0.1)
+    assert hub.bytes_sent == sum(len(file) for repo in hub.repos.values() for file in repo.values())
     assert "could not be loaded" in newcomer.reads(card)
     assert words_of(waiting.answer) == words_of(card.problem) != ""
 
