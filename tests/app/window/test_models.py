@@ -38,7 +38,7 @@ def test_a_download_shows_progress_lets_one_read_and_is_cancelled_and_resumed(
     newcomer, hub, report
 ):
     card = newcomer.window.panel.model_card
-    hub.stall_after = 4 * CHUNK
+    hub.delay, hub.stall_after = 0.3, 8 * CHUNK
     newcomer.push(f"Download {SIZE}")
     newcomer.until(lambda: card.progress.value() > 0)
     newcomer.open(report)
@@ -49,12 +49,13 @@ def test_a_download_shows_progress_lets_one_read_and_is_cancelled_and_resumed(
 
     newcomer.push("Cancel")
     assert "partly downloaded" in newcomer.reads(card)
-    hub.stall_after = None
+    hub.delay, hub.stall_after = 0, None
     waiting = newcomer.submit("And now?")
     newcomer.push("Resume")
     newcomer.until(lambda: newcomer.desk.model.stage == "failed")
     assert downloads.missing(catalogue.downloads_for(SMALL)) == []
-    assert hub.bytes_sent == sum(len(file) for repo in hub.repos.values() for file in repo.values())
+    starts = {headers.get("Range", "bytes=0-") for _, _, headers in hub.requests}
+    assert len(starts - {"bytes=0-"}) == 1
     assert "could not be loaded" in newcomer.reads(card)
     assert words_of(waiting.answer) == words_of(card.problem) != ""
 
