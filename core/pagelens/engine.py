@@ -114,7 +114,9 @@ class Engine:
 
     def _loaded(self, stop: threading.Event | None) -> Pipeline:
         if self._pipeline is None:
-            gc.collect()
+            if self.note:
+                # After stepping down, the old model's memory must be free before the next loads.
+                gc.collect()
             torch.cuda.empty_cache()
             self._pipeline = Pipeline(self.entry, self.hardware, self._cache, stop)
         self._pipeline.indexer.pages.detail = self.settings.image_detail
