@@ -10,7 +10,7 @@ from pagelens.answering.answer import Answer, Draft, Ranking
 from pagelens.answering.question import Question
 from pagelens.api import Library
 from pagelens.errors import StoppedError
-from pagelens.models import decoder
+from pagelens.models import attention
 from tests.engines import FACTS, scores
 from tests.pdfs import text_pdf
 
@@ -39,14 +39,14 @@ def test_stop_works_at_any_stage_and_spoils_nothing(library, facts, events_befor
 
 def limit_memory(monkeypatch, fits):
     """No test machine has a GPU to fill, so the tiny model's attention raises torch's error."""
-    attend = decoder._attend
+    attend = attention.attend
 
     def limited(queries, keys, values):
         if queries.shape[2] == 16 and not fits(queries.shape[1], keys.shape[1]):
             raise torch.OutOfMemoryError("CUDA out of memory.")
         return attend(queries, keys, values)
 
-    monkeypatch.setattr(decoder, "_attend", limited)
+    monkeypatch.setattr(attention, "attend", limited)
 
 
 def test_out_of_memory_first_takes_smaller_chunks(tiny_settings, facts_pdf, monkeypatch):
@@ -79,7 +79,7 @@ def test_then_the_cpu_model(tiny_settings, facts_pdf, monkeypatch):
 
 def test_an_overflow_is_recomputed_in_higher_precision_and_never_cached(tiny_settings, tmp_path):
     library = Library(replace(tiny_settings, precision="fp16"))
-    library.engine.pipeline.model.backbone.decoder._layers[2].mlp.down_proj.weight.mul_(1e6)
+    library.engine.pipeline.model.backbone.decoder.layers[2].mlp.down_proj.weight.mul_(1e6)
     with library.open(text_pdf(tmp_path / "a.pdf", FACTS[:2])) as documents:
         recovered = documents.search(STAFF)
     with Library(tiny_settings).open(tmp_path / "a.pdf") as documents:

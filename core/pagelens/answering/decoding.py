@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from pagelens.index.run import Run
-from pagelens.models.decoder import Cache, new_cache
+from pagelens.models.decoder import Cache
 
 _GUESSED_TOKENS = 10
 
@@ -19,7 +19,7 @@ def prefill(run: Run, kept: Iterable[int], stop: threading.Event | None) -> tupl
     """
     decoder = run.model.backbone.decoder
     parts = [run.opening, *(run.parts[index] for index in kept), run.parts[-1]]
-    deep = new_cache(run.model.deep_layers)
+    deep = decoder.new_cache(run.model.deep_layers)
     hidden = torch.cat([part.hidden for part in parts])
     positions = torch.cat([part.positions for part in parts], dim=1)
     return decoder.logits(decoder.run(hidden, positions, deep, stop)[-1]), {**run.cache, **deep}
@@ -50,8 +50,9 @@ def decode(
             yield tokens[-1], row
             if fed[used : used + 1] != tokens[-1:]:
                 break
-        for key_values in cache.values():
-            key_values.rewind(key_values.length - (len(fed) - used))
+        if rejected := len(fed) - used:
+            for layer in cache.values():
+                layer.rewind(layer.length - rejected)
 
 
 def continuation(tokens: list[int], source: Sequence[int]) -> list[int]:

@@ -7,10 +7,8 @@ built a page at a time, stored, and rewound to serve another question.
 import threading
 from dataclasses import dataclass, fields
 
-import torch
 from torch import Tensor
 
-from pagelens.models.decoder import new_cache
 from pagelens.models.model import Model
 from pagelens.models.segment import Segment
 
@@ -28,7 +26,7 @@ class Encoded:
 class Run:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.cache = new_cache(model.early_layers)
+        self.cache = model.backbone.decoder.new_cache(model.early_layers)
         self.parts: list[Encoded] = []
         self.opening = self._encode(model.backbone.decoder.text_segment(model.backbone.opening), 0)
 
@@ -44,8 +42,8 @@ class Run:
         """Keep the first parts. Also drops what decoding or an interruption left in the cache."""
         del self.parts[part_count:]
         length = self.length
-        for key_values in self.cache.values():
-            key_values.rewind(length)
+        for layer in self.cache.values():
+            layer.rewind(length)
 
     def append(self, segment: Segment, stop: threading.Event | None = None) -> Encoded:
         self.rewind(len(self.parts))
@@ -56,18 +54,22 @@ class Run:
         """All that `restore` needs to append the last part again without computing it."""
         part = self.parts[-1]
         start = self.length - len(part.hidden)
-        pairs = torch.stack([key_values.since(start) for key_values in self.cache.values()])
-        return {"key_values": pairs, **vars(part)}
+        layers = {f"layer {index}": layer.since(start) for index, layer in self.cache.items()}
+        return {**layers, **vars(part)}
 
     def restore(self, state: dict[str, Tensor]) -> None:
         self.rewind(len(self.parts))
-        layers = state["key_values"].to(self.model.backbone.decoder.device)
-        for key_values, pairs in zip(self.cache.values(), layers, strict=True):
-            key_values.append(pairs)
+        device = self.model.backbone.decoder.device
+        for index, layer in self.cache.items():
+            layer.restore(state[f"layer {index}"].to(device), len(state["hidden"]))
+            layer.mark()
         self.parts.append(Encoded(*(state[field.name] for field in fields(Encoded))))
 
     def _encode(self, segment: Segment, start: int, stop: threading.Event | None = None) -> Encoded:
         positions = segment.positions + start
-        hidden = self.model.backbone.decoder.run(segment.embeddings, positions, self.cache, stop)
+        decoder = self.model.backbone.decoder
+        hidden = decoder.run(segment.embeddings, positions, self.cache, stop, segment.deepstack)
+        for layer in self.cache.values():
+            layer.mark()
         vectors = self.model.head(hidden, segment)
         return Encoded(hidden.cpu(), positions, vectors.cpu(), segment.patch_boxes)

@@ -10,15 +10,16 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.attention.bias import causal_lower_right
-from torch.nn.functional import scaled_dot_product_attention
+from torch.utils.checkpoint import checkpoint
 
 from pagelens.errors import PagelensError, check_stop
+from pagelens.models.attention import Attention, Rotation
 from pagelens.models.key_values import KeyValues
+from pagelens.models.recurrence import Recurrence, RecurrentState
 from pagelens.models.segment import UNSCORED, Segment
 
-Cache = Mapping[int, KeyValues]
-"""The layers to run, in order, each with its keys and values so far."""
+Cache = Mapping[int, KeyValues | RecurrentState]
+"""The layers to run, in order, each with what it remembers of the tokens so far."""
 
 
 class NonFiniteError(PagelensError):
@@ -31,79 +32,137 @@ def require_finite(states: Tensor) -> Tensor:
     return states
 
 
-def new_cache(layers: range) -> Cache:
-    return {layer: KeyValues() for layer in layers}
-
-
 class Decoder:
-    def __init__(self, text_model: nn.Module, output_head: nn.Module, position_axes: int) -> None:
-        self._model = text_model
-        self._output_head = output_head
-        self._position_axes = position_axes
-        self._layers = list(text_model.get_submodule("layers").children())
-        self.layer_count = len(self._layers)
+    def __init__(
+        self,
+        text_model: nn.Module,
+        output_head: nn.Module,
+        position_axes: int,
+        gated_attention: bool = False,
+    ) -> None:
+        self.text_model = text_model
+        self.output_head = output_head
+        self.position_axes = position_axes
+        self.layers: list[Any] = list(text_model.get_submodule("layers").children())
+        self.layer_count = len(self.layers)
+        self._blocks = [_Block(layer, gated_attention) for layer in self.layers]
+        self._table, self._rotary, self._norm = map(
+            text_model.get_submodule, ("embed_tokens", "rotary_emb", "norm")
+        )
         weight = text_model.get_parameter("embed_tokens.weight")
         self.device, self.dtype, self.width = weight.device, weight.dtype, weight.shape[1]
         self.chunk_tokens = 2048
         """Tokens that pass a layer at once. Smaller chunks need less memory."""
 
-    def embed(self, ids: Sequence[int]) -> Tensor:
-        table = self._model.get_submodule("embed_tokens")
-        return table(torch.tensor(ids, dtype=torch.long, device=self.device))
+    def embed(self, ids: Sequence[int] | Tensor) -> Tensor:
+        return self._table(torch.as_tensor(ids, dtype=torch.long, device=self.device))
 
     def text_segment(self, ids: Sequence[int], cells: Sequence[int] | None = None) -> Segment:
         return Segment(
             self.embed(ids),
-            torch.arange(len(ids)).expand(self._position_axes, -1),
+            torch.arange(len(ids)).expand(self.position_axes, -1),
             torch.tensor([UNSCORED] * len(ids) if cells is None else cells, dtype=torch.long),
             torch.empty(0, 4),
         )
 
+    def new_cache(self, layers: range) -> Cache:
+        return {layer: self._blocks[layer].mixer.new_cache() for layer in layers}
+
     def run(
-        self, hidden: Tensor, positions: Tensor, cache: Cache, stop: threading.Event | None = None
+        self,
+        hidden: Tensor,
+        positions: Tensor,
+        cache: Cache,
+        stop: threading.Event | None = None,
+        deepstack: Tensor | None = None,
     ) -> Tensor:
         """Take [tokens, width] through the cache's layers, attending to all that it holds."""
-        rotary = self._model.get_submodule("rotary_emb")
         outputs = []
         for start in range(0, len(hidden), self.chunk_tokens):
             chunk = slice(start, start + self.chunk_tokens)
-            states = hidden[chunk].to(self.device)
-            # Three axes come as [3, batch, tokens], and one as [batch, tokens].
-            cos, sin = rotary(states, positions[:, None, chunk].squeeze(0).to(self.device))
-            for layer, key_values in cache.items():
-                check_stop(stop)
-                states = _layer(self._layers[layer], states, cos[0], sin[0], key_values)
-            outputs.append(states)
+            added = [level[chunk] for level in _levels(deepstack)]
+            outputs.append(self.step(hidden[chunk], positions[:, chunk], cache, stop, added))
         return require_finite(torch.cat(outputs))
 
+    def step(
+        self,
+        hidden: Tensor,
+        positions: Tensor,
+        cache: Mapping[int, Any],
+        stop: threading.Event | None = None,
+        added: Sequence[Tensor] = (),
+        recompute: bool = False,
+    ) -> Tensor:
+        """The loop itself. It reads no value back from the device, so a CUDA graph can hold it."""
+        hidden = hidden.to(self.device)
+        rotation = self._rotation(hidden, positions)
+        for layer, memory in cache.items():
+            check_stop(stop)
+            block = self._blocks[layer]
+            if recompute:
+                hidden = checkpoint(block, hidden, rotation, memory, use_reentrant=False)
+            else:
+                hidden = block(hidden, rotation, memory)
+            if layer < len(added):
+                hidden = hidden + added[layer].to(self.device)
+        return hidden
+
+    def forward(
+        self,
+        hidden: Tensor,
+        positions: Tensor,
+        layers: range,
+        deepstack: Tensor | None = None,
+        recompute: bool = False,
+    ) -> Tensor:
+        """A whole sequence at once, with no cache, so that gradients flow.
+
+        It also takes [batch, tokens, width] with [axes, batch, tokens]. Padding goes on the right,
+        where no token sees it. `recompute` trades a second pass for the activations' memory.
+        """
+        uncached = dict.fromkeys(layers)
+        return self.step(hidden, positions, uncached, None, _levels(deepstack), recompute)
+
+    def attention(
+        self, hidden: Tensor, positions: Tensor, layer: int, rows: slice
+    ) -> Tensor | None:
+        """From a layer's input, its attention as [heads, rows, tokens]. None if it is recurrent."""
+        mixer, hidden = self._blocks[layer].mixer, hidden.to(self.device)
+        if not isinstance(mixer, Attention):
+            return None
+        normed = self.layers[layer].input_layernorm(hidden)
+        return mixer.probabilities(normed, self._rotation(hidden, positions), rows)
+
     def logits(self, hidden: Tensor) -> Tensor:
-        return self._output_head(self._model.get_submodule("norm")(hidden)).float()
+        return self.output_head(self._norm(hidden)).float()
+
+    def _rotation(self, hidden: Tensor, positions: Tensor) -> Rotation:
+        # Three axes come as [3, batch, tokens], and one as [batch, tokens].
+        batched = positions.reshape(len(positions), -1, positions.shape[-1]).squeeze(0)
+        cos, sin = self._rotary(hidden, batched.to(self.device))
+        return Rotation.of(cos, sin) if hidden.dim() == 3 else Rotation.of(cos[0], sin[0])
 
 
-def _layer(layer: Any, hidden: Tensor, cos: Tensor, sin: Tensor, cache: KeyValues) -> Tensor:
-    attention, normed = layer.self_attn, layer.input_layernorm(hidden)
-    queries, keys, values = (
-        project(normed).view(len(hidden), -1, attention.head_dim).transpose(0, 1)
-        for project in (attention.q_proj, attention.k_proj, attention.v_proj)
-    )  # each [heads, tokens, head width]
-    keys, values = cache.append(torch.stack([_rotate(keys, cos, sin), values]))
-    attended = _attend(_rotate(queries, cos, sin), keys, values)
-    hidden = hidden + attention.o_proj(attended.transpose(0, 1).reshape(len(hidden), -1))
-    return hidden + layer.mlp(layer.post_attention_layernorm(hidden))
+def _levels(deepstack: Tensor | None) -> Sequence[Tensor]:
+    return () if deepstack is None else deepstack.unbind()
 
 
-def _rotate(states: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
-    first, second = states.chunk(2, dim=-1)
-    return states * cos + torch.cat([-second, first], dim=-1) * sin
+class _Block:
+    """One layer. Its linear modules are looked up at each call, since LoRA replaces them."""
 
+    def __init__(self, layer: Any, gated_attention: bool) -> None:
+        self.mixer: Attention | Recurrence
+        if hasattr(layer, "linear_attn"):
+            self.mixer = Recurrence(layer.linear_attn)
+        else:
+            self.mixer = Attention(layer.self_attn, gated_attention)
+        self._first_norm, self._second_norm = layer.input_layernorm, layer.post_attention_layernorm
+        self._mlp, self._is_fused = layer.mlp, hasattr(layer.mlp, "gate_up_proj")
 
-def _attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-    """Causal attention of the newest tokens to all tokens."""
-    (heads, new, width), (shared_heads, total, _) = queries.shape, keys.shape
-    # Query heads that share keys become one batch entry, and see them through a view. That works
-    # in the memory-efficient kernel of every card, which `enable_gqa` does not.
-    grouped = queries.reshape(shared_heads, -1, new, width)
-    keys, values = (x[:, None].expand(-1, grouped.shape[1], -1, -1) for x in (keys, values))
-    mask = causal_lower_right(new, total) if 1 < new < total else None
-    attended = scaled_dot_product_attention(grouped, keys, values, mask, is_causal=new == total)
-    return attended.reshape(heads, new, width)
+    def __call__(self, hidden: Tensor, rotation: Rotation, cache: Any) -> Tensor:
+        hidden = hidden + self.mixer(self._first_norm(hidden), rotation, cache)
+        mlp, normed = self._mlp, self._second_norm(hidden)
+        if not self._is_fused:
+            return hidden + mlp(normed)
+        gate, up = mlp.gate_up_proj(normed).chunk(2, dim=-1)
+        return hidden + mlp.down_proj(mlp.act_fn(gate) * up)

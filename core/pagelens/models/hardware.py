@@ -20,9 +20,9 @@ DtypeName = Literal["bf16", "fp16", "fp32"]
 @dataclass(frozen=True)
 class Hardware:
     device: Literal["cpu", "cuda", "mps"]
-    precision: Literal["fp32", "bf16", "fp16", "nf4"]
+    precision: Literal["fp32", "bf16", "fp16", "nf4", "int8"]
     dtype_name: DtypeName
-    """The type that sums are computed in, also where the weights are NF4."""
+    """The type that sums are computed in, also where the weights are quantised."""
     gpu_name: str | None = None
     gpu_gb: float = 0.0
     gpu_note: str | None = None
@@ -61,7 +61,7 @@ def detect(settings: Settings) -> Hardware:
     return Hardware(
         device=device,
         precision=precision,
-        dtype_name=native if precision == "nf4" else precision,
+        dtype_name=native if precision in ("nf4", "int8") else precision,
         gpu_name=gpu.name if gpu else None,
         gpu_gb=gpu.gb if gpu else 0.0,
         gpu_note=note,

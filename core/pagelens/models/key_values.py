@@ -1,4 +1,4 @@
-"""One layer's attention cache, which can be rewound without copying."""
+"""One attention layer's cache, which can be rewound without copying."""
 
 from torch import Tensor
 
@@ -12,21 +12,34 @@ class KeyValues:
 
     def append(self, pairs: Tensor) -> Tensor:
         """Add keys and values, stacked on the first axis, and return all so far."""
-        end = self.length + pairs.shape[2]
-        if self._buffer is None or end > self._buffer.shape[2]:
+        start, end = self.length, self.length + pairs.shape[2]
+        so_far = self.with_room(end - start, like=pairs)
+        so_far[:, :, start:] = pairs
+        self.length = end
+        return so_far
+
+    def with_room(self, tokens: int, like: Tensor | None = None) -> Tensor:
+        """All so far, followed by that many unwritten places."""
+        end, buffer = self.length + tokens, self._buffer
+        if buffer is None or end > buffer.shape[2]:
+            like = buffer if like is None else like
+            assert like is not None
             # Doubling would waste hundreds of megabytes of a small card at 100 pages.
             capacity = end + end // 8 + _SPARE_TOKENS
-            grown = pairs.new_empty(2, pairs.shape[1], capacity, pairs.shape[3])
-            if self._buffer is not None:
-                grown[:, :, : self.length] = self._buffer[:, :, : self.length]
-            self._buffer = grown
-        self._buffer[:, :, self.length : end] = pairs
-        self.length = end
-        return self._buffer[:, :, :end]
+            grown = like.new_empty(2, like.shape[1], capacity, like.shape[3])
+            if buffer is not None:
+                grown[:, :, : self.length] = buffer[:, :, : self.length]
+            self._buffer = buffer = grown
+        return buffer[:, :, :end]
 
-    def since(self, start: int) -> Tensor:
-        assert self._buffer is not None
-        return self._buffer[:, :, start : self.length]
+    def mark(self) -> None:
+        """Every length can be rewound to."""
 
     def rewind(self, length: int) -> None:
         self.length = min(self.length, length)
+
+    def since(self, start: int) -> Tensor:
+        return self.with_room(0)[:, :, start:]
+
+    def restore(self, stored: Tensor, tokens: int) -> None:
+        self.append(stored)

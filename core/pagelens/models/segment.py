@@ -1,6 +1,6 @@
 """A stretch of prompt, ready for the first layer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
@@ -14,6 +14,8 @@ class Segment:
     positions: Tensor  # [axes, tokens], counted from the segment's start
     cells: Tensor  # [tokens]: the word or patch that a token belongs to, or UNSCORED
     patch_boxes: Tensor  # [patches, 4] in fractions of the image; empty for text
+    deepstack: Tensor = field(default_factory=lambda: torch.empty(0))
+    """[levels, tokens, width]: what Qwen3-VL adds to an image's states after its first layers."""
 
     def __len__(self) -> int:
         return len(self.embeddings)

@@ -22,7 +22,6 @@ from torch.nn.functional import normalize
 
 from pagelens.models import catalogue, hardware
 from pagelens.models.backbone import Backbone
-from pagelens.models.decoder import new_cache
 from pagelens.models.heads import pool_cells
 from pagelens.models.model import load_backbone
 from pagelens.models.segment import Segment
@@ -56,7 +55,7 @@ def ridge(inputs: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
 
 def fit_head(backbone: Backbone, layer: int, texts: list[str], slides: int) -> dict[str, Tensor]:
     def states(segment: Segment) -> Tensor:
-        decoder, cache = backbone.decoder, new_cache(range(layer))
+        decoder, cache = backbone.decoder, backbone.decoder.new_cache(range(layer))
         opening = decoder.text_segment(backbone.opening)
         decoder.run(opening.embeddings, opening.positions, cache)
         hidden = decoder.run(segment.embeddings, segment.positions + len(opening), cache)

@@ -66,7 +66,7 @@ def test_smolvlm_equals_stock_transformers_when_nothing_is_dropped(tiny_smolvlm)
 
     run = Run(loaded(folder))
     backbone = run.model.backbone
-    assert backbone.decoder._layers[0].mlp.up_proj.weight.dtype == torch.bfloat16
+    assert backbone.decoder.layers[0].mlp.up_proj.weight.dtype == torch.bfloat16
     run.append(backbone.image_segment(image))
     run.append(
         backbone.decoder.text_segment(backbone.tokenizer.encode("Colour?") + backbone.closing)
@@ -110,7 +110,7 @@ def test_every_word_gets_one_vector(library):
 
 def test_four_bits_reach_the_language_model_alone(tiny_model):
     model = loaded(tiny_model, "nf4")
-    kinds = {type(m).__name__ for layer in model.backbone.decoder._layers for m in layer.modules()}
+    kinds = {type(m).__name__ for layer in model.backbone.decoder.layers for m in layer.modules()}
     assert "Linear4bit" in kinds
     assert "Linear" not in kinds
     assert "Linear4bit" not in {type(m).__name__ for m in model.backbone._vision.modules()}
