@@ -32,6 +32,10 @@ _ABBREVIATIONS = {
     "hq": "headquarters",
     "ipo": "initial public offering",
     "pp&e": "property, plant and equipment",
+    "q1": "first quarter",
+    "q2": "second quarter",
+    "q3": "third quarter",
+    "q4": "fourth quarter",
     "r&d": "research and development",
     "sg&a": "selling, general and administrative",
     "vp": "Vice President",
@@ -71,14 +75,18 @@ def encode_alone(text: str, index: PageIndex, stop: threading.Event | None) -> Q
     backbone = index.model.backbone
     if index.model.entry.page_tokens == "words":
         vectors = index.encode_alone(word_segment(backbone, text.split()), stop)
-        # A head that was not trained to ignore filler words would let them drown the others.
-        # Like the paper's own suffix, a closing instruction is not scored either.
-        asking = len(_INSTRUCTION.sub("", text).split())
-        scored = torch.tensor([at < asking and bool(terms(w)) for at, w in enumerate(text.split())])
-        scored |= not scored.any()
+        scored = scored_words(text)
         return Query(text, vectors, list(range(len(vectors))), scored / scored.sum())
     segment, ends = reference_question(backbone, text)
     return of_tokens(text, index.encode_alone(segment, stop), ends)
+
+
+def scored_words(text: str) -> Tensor:
+    """A mask. A head that was not trained to ignore filler words would let them drown the others.
+    Like the paper's own suffix, a closing instruction is not scored either."""
+    asking = len(_INSTRUCTION.sub("", text).split())
+    scored = torch.tensor([at < asking and bool(terms(w)) for at, w in enumerate(text.split())])
+    return scored | ~scored.any()
 
 
 def of_tokens(text: str, vectors: Tensor, token_ends: list[int]) -> Query:
