@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from pagelens.analysis.results import Calculation, Citation, Listing, Part
 from pagelens.pdf.geometry import Box
 
 
@@ -65,6 +66,18 @@ class Answer(Ranking):
     status: Literal["answered", "not_found"]
     answer: str | None
     """A summary has a line for each point, ending in [n], the rank of its evidence."""
+    calculation: Calculation | None = None
+    """Also where an operand is in doubt, and so there is no answer."""
+    listing: Listing | None = None
+    parts: tuple[Part, ...] = ()
+    pages_used: int = 0
+    """How many pages the answer rests on: for a complete list, all that could be read."""
+    pages_searched: int = 0
+
+    def evidence_position(self, citation: Citation) -> int:
+        """Every cited page is among the evidence."""
+        pages = [(one.document_index, one.page) for one in self.evidence]
+        return pages.index((citation.document_index, citation.page))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,20 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from pagelens.answering.answer import Answer
+
 _NAMED_PAGES = 12
+
+
+def coverage(answer: Answer) -> str:
+    """How much of the documents an answer rests on, so that a part never passes for the whole."""
+    used, searched = answer.pages_used, answer.pages_searched
+    of_all = f"{used:,} of {searched:,} pages"
+    if used == searched:
+        of_all = "the only page" if searched == 1 else f"all {searched:,} pages"
+    if answer.listing:
+        return f"Went through {of_all}."
+    return f"Rests on {of_all}." if answer.answer else ""
 
 
 def unfinished(done: int, total: int) -> str:

@@ -1,0 +1,1 @@
+"""What code does better than a reader: calculations, complete lists, several steps and tables."""
