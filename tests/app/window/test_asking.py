@@ -21,13 +21,15 @@ def test_evidence_comes_first_then_a_draft_then_the_answer_which_is_kept(
     user.open(report)
     user.until(lambda: "6 pages indexed" in user.reads())
     assert "SmolVLM-500M · CPU" in user.reads(user.window.status)
-    view = user.submit(QUESTION)
     seen = []
-    view.turn.changed.connect(
-        lambda: seen.append((user.page, words_of(view.answer), view.status.text()))
-    )
-    user.wait_for_answer(view)
-    assert seen[0][1:] == ("", "Reading…")
+
+    def look():
+        view = user.turns[-1]
+        seen.append((user.page, words_of(view.answer), view.status.text()))
+
+    user.desk.conversation.asked.connect(lambda turn: turn.changed.connect(look))
+    view = user.ask(QUESTION)
+    assert [moment[1:] for moment in seen[:2]] == [("", "Finding the evidence…"), ("", "Reading…")]
     page, _, status = next(moment for moment in seen if moment[1])
     assert (page, "not yet checked" in status) == (ANSWER_PAGE, True)
     assert ANSWER in words_of(view.answer)

@@ -1,10 +1,13 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from pagelens.models import catalogue, downloads, hardware
 from pagelens.settings import Settings
+from pagelens_app.window.workers.engine_thread import load_engine
 from tests.app.window import pixels
+from tests.app.window.documents import QUESTION
 from tests.app.window.user import words_of
 from tests.hub_server import CHUNK
 
@@ -113,6 +116,32 @@ def test_a_model_can_be_taken_from_a_folder(newcomer, tmp_path):
     assert newcomer.desk.model.entry.source == folder
     newcomer.push("Use what suits this computer")
     newcomer.until(lambda: newcomer.desk.model.entry == SMALL)
+
+
+def test_switching_to_a_model_from_a_folder_ends_in_its_answer(
+    start_with_model, tiny_model, report
+):
+    engines = []
+
+    def load(settings, cache, stop):
+        loader = load_engine if settings.model else start_with_model.load
+        engines.append(loader(settings, cache, stop))
+        return engines[-1]
+
+    user = start_with_model(load)
+    user.desk.preferences.set_settings(image_detail="low")
+    user.open(report)
+    user.until(lambda: user.desk.model.stage == "ready")
+    user.choose("Tools", "Models")
+    user.dialog("Models")
+    user.push("Load from a folder…")
+    user.pick_file("folder", tiny_model)
+    user.push("Close", user.dialog("Models"))
+    answer = user.ask(QUESTION).turn.exchange.answer
+    assert [engine.entry.source for engine in engines] == [SMALL.source, Path(tiny_model)]
+    assert "model · CPU" in user.reads(user.window.status)
+    # Its weights are random, but unlike the model before, it reads page images.
+    assert {evidence.heatmap.kind for evidence in answer.evidence} == {"patches"}
 
 
 def test_the_status_bar_says_why_a_gpu_is_not_used(newcomer, monkeypatch):

@@ -1,3 +1,4 @@
+import functools
 import shutil
 
 import pytest
@@ -110,7 +111,7 @@ def test_a_folder_opens_its_documents_and_refuses_too_many(user, tmp_path, monke
     pdfs.text_pdf(folder / ".hidden.pdf", ["Three"])
     (folder / "notes.txt").write_text("Four")
     with monkeypatch.context() as patch:
-        patch.setattr(opener, "MAX_FOLDER_DOCUMENTS", 1)
+        patch.setattr(opener, "documents_at", functools.partial(opener.documents_at, most=1))
         user.drop(folder)
         assert "choose a smaller folder" in user.until(lambda: user.notices)[0]
     user.press("Ctrl+Shift+O")

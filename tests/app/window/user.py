@@ -1,6 +1,6 @@
 """Drives a window as a person does: by keys, clicks, menus and drops."""
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMetaObject, QMimeData, QObject, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import (
     QContextMenuEvent,
     QDragEnterEvent,
@@ -11,6 +11,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QMenu
+from shiboken6 import Shiboken
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -23,6 +24,22 @@ def words_of(label):
     if label.textFormat() == Qt.TextFormat.RichText:
         text = QTextDocumentFragment.fromHtml(text).toPlainText()
     return " ".join(text.replace("\u200b", "").split())
+
+
+def untracked_wrappers():
+    """Python's handles on objects that Qt made, and will free without telling it.
+
+    PySide finds wrappers by address. Once another object has the address of such a handle, its
+    destructor takes the handle for a sign that its own wrapper lives, and frees that twice.
+    """
+    return [
+        type(wrapper).__name__
+        for wrapper in Shiboken.getAllValidWrappers()
+        if isinstance(wrapper, Shiboken.Object)
+        # The end of a QObject is noticed, and a class's QMetaObject has none.
+        and not isinstance(wrapper, QObject | QMetaObject)
+        and not (Shiboken.createdByPython(wrapper) or Shiboken.ownedByPython(wrapper))
+    ]
 
 
 class User:
@@ -78,6 +95,8 @@ class User:
             self.desk.shut_down()
             self.window.deleteLater()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            left = untracked_wrappers()
+            assert not left, left
 
     def drop(self, *paths, at=None):
         mime = QMimeData()

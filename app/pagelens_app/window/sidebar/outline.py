@@ -25,6 +25,7 @@ class Outline(QTreeWidget):
         self._view = view
         self._entries: tuple[OutlineEntry, ...] = ()
         self._items: list[QTreeWidgetItem] = []
+        # Never `invisibleRootItem()`: its wrapper outlives the tree, and then corrupts the heap.
         self._parents: list[QTreeWidgetItem] = []
         self._filling = QTimer(self, singleShot=True, interval=0)
         self._filling.timeout.connect(self._add_some)
@@ -50,7 +51,7 @@ class Outline(QTreeWidget):
             self._refill()
 
     def _refill(self) -> None:
-        self._items, self._parents = [], [self.invisibleRootItem()]
+        self._items, self._parents = [], []
         self.clear()
         self._entries = self._view.tab.outline if self._view.tab else ()
         self._filling.start()
@@ -60,9 +61,11 @@ class Outline(QTreeWidget):
         if tab is None or not self.isVisible():
             return
         for position, entry in enumerate(self._entries[start : start + _ENTRIES_PER_TICK], start):
-            del self._parents[max(entry.level, 1) :]
+            del self._parents[max(entry.level, 1) - 1 :]
             title = " ".join(entry.title.split())
-            item = QTreeWidgetItem(self._parents[-1], [title, tab.labels[entry.page_index]])
+            item = QTreeWidgetItem([title, tab.labels[entry.page_index]])
+            add = self._parents[-1].addChild if self._parents else self.addTopLevelItem
+            add(item)
             item.setData(0, Qt.ItemDataRole.UserRole, position)
             item.setToolTip(0, controls.as_tooltip(title))
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

@@ -98,7 +98,20 @@ class Conversation(QObject):
 
     def delete(self, turn: Turn) -> None:
         self._crew.storage.run(functools.partial(self._store.delete, turn.exchange.id))
-        self._drop([turn])
+        self.drop([turn])
+
+    def present(self, exchange: Exchange) -> Turn:
+        """Show an answer that is kept elsewhere, such as in a grid. It is not saved here."""
+        self.turns.append(turn := Turn(exchange, "done"))
+        self.turns_changed.emit()
+        return turn
+
+    def drop(self, turns: list[Turn]) -> None:
+        for turn in turns:
+            turn.stop.set()
+        self.turns = [turn for turn in self.turns if turn not in turns]
+        self.turns_changed.emit()
+        self._start_next()
 
     def _tabs_to_ask_again(self, turn: Turn) -> list[OpenDocument]:
         front = self._workspace.current
@@ -113,13 +126,6 @@ class Conversation(QObject):
         if tab is None:
             raise InputError(f"Open {source.name} to ask this again.")
         return tab
-
-    def _drop(self, turns: list[Turn]) -> None:
-        for turn in turns:
-            turn.stop.set()
-        self.turns = [turn for turn in self.turns if turn not in turns]
-        self.turns_changed.emit()
-        self._start_next()
 
     def _start_next(self) -> None:
         unfinished = self.unfinished
@@ -199,7 +205,7 @@ class Conversation(QObject):
         affected = [turn for turn in self.unfinished if turn.concerns(tab.source)]
         self.stop(affected, f"Stopped, because {tab.name} was closed or reloaded.")
         still_open = [other.source for other in self._workspace.documents]
-        self._drop([turn for turn in self.turns if not any(map(turn.concerns, still_open))])
+        self.drop([turn for turn in self.turns if not any(map(turn.concerns, still_open))])
 
     def _forget(self, source: Source) -> None:
-        self._drop([turn for turn in self.turns if turn.concerns(source)])
+        self.drop([turn for turn in self.turns if turn.concerns(source)])

@@ -4,20 +4,18 @@ import functools
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
 from pagelens.conversations.shelf import Place, Shelf
-from pagelens.errors import InputError, PagelensError, PasswordError
-from pagelens.pdf.document import SUFFIXES, Document
+from pagelens.errors import PagelensError, PasswordError
+from pagelens.grids.folders import documents_at
+from pagelens.pdf.document import Document
 from pagelens_app.window.state.notices import Notices
 from pagelens_app.window.workers.crew import Crew
 from pagelens_app.window.workers.failures import sentence
 from pagelens_app.window.workers.file_watch import Stamp, stamp
-
-MAX_FOLDER_DOCUMENTS = 500
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ class Opener(QObject):
         """The first comes to the front."""
         for position, path in enumerate(paths):
             self._crew.opening.run(
-                functools.partial(_documents_at, path),
+                functools.partial(documents_at, path),
                 functools.partial(self._open_found, show=position == 0),
             )
 
@@ -138,26 +136,3 @@ class Opener(QObject):
     def _finish(self, request: Request) -> None:
         self.pending.remove(request)
         self.busy_changed.emit()
-
-
-def _documents_at(given: str) -> tuple[str | None, list[str]]:
-    """A folder and the documents in it, or None and the one file."""
-    path = Path(given).absolute()
-    try:
-        if not path.is_dir():
-            return None, [str(path)]
-    except OSError:
-        return None, [str(path)]  # Opening it will say what is wrong.
-    found = []
-    for file in path.rglob("*"):
-        hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-        if file.suffix.lower() in SUFFIXES and not hidden and file.is_file():
-            found.append(str(file))
-        if len(found) > MAX_FOLDER_DOCUMENTS:
-            raise InputError(
-                f"{path.name} holds more than {MAX_FOLDER_DOCUMENTS} documents: "
-                "choose a smaller folder."
-            )
-    if not found:
-        raise InputError(f"{path.name} holds no PDFs or scans.")
-    return str(path), sorted(found, key=str.casefold)

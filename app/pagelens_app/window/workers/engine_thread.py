@@ -15,6 +15,7 @@ from pagelens.index.page_cache import PageCache
 from pagelens.index.transcript import Transcript
 from pagelens.settings import Settings
 from pagelens_app.window.workers.failures import sentence
+from pagelens_app.window.workers.garbage import collect_on_window_thread
 from pagelens_app.window.workers.step_thread import Job, StepThread
 
 if TYPE_CHECKING:
@@ -72,6 +73,10 @@ class EngineThread(StepThread):
         job = Job(lambda stop: self._ask(request, transcripts, question, stop), transcripts, stop)
         self.submit(job)
 
+    def lend(self, work: Callable[["Engine | None"], None], stop: threading.Event) -> None:
+        """Spare time for a collection. `stop` is set when a question needs the model."""
+        self.submit_spare(Job(lambda stop: work(self._engine), (), stop))
+
     def remove(self, transcript: Transcript) -> None:
         super().remove(transcript)
         job = Job(lambda stop: self._release(transcript), (), threading.Event())
@@ -105,7 +110,7 @@ class EngineThread(StepThread):
         if self._engine is not None:
             self._engine = None
             # Two models may not fit in memory, so the old one cannot wait to be collected.
-            gc.collect()
+            collect_on_window_thread()
 
     def _ask(
         self,

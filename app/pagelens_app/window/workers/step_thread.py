@@ -39,6 +39,7 @@ class StepThread(QThread):
         self._known: set[Transcript] = set()
         self._awake: list[Transcript] = []
         self._jobs: list[Job] = []
+        self._spare: list[Job] = []
         self._running: Job | None = None
         self._stepping = False
         self._paused = False
@@ -90,7 +91,14 @@ class StepThread(QThread):
                 self._interrupt_step()
             self._changed.notify_all()
 
+    def submit_spare(self, job: Job) -> None:
+        """It runs when there is nothing else to do, and is interrupted as a step is."""
+        with self._changed:
+            self._spare.append(job)
+            self._changed.notify_all()
+
     def ask_to_end(self) -> None:
+        self.requestInterruption()
         with self._changed:
             self._closed = True
             if self._running is not None:
@@ -125,13 +133,19 @@ class StepThread(QThread):
             self._running = None
             self._changed.notify_all()
             self._changed.wait_for(
-                lambda: self._closed or self._jobs or (self._awake and not self._paused)
+                lambda: (
+                    self._closed
+                    or self._jobs
+                    or ((self._awake or self._spare) and not self._paused)
+                )
             )
             if self._closed:
                 return None
             self._stepping = not self._jobs
             if self._jobs:
                 self._running = self._jobs.pop(0)
+            elif not self._awake:
+                self._running = self._spare.pop(0)
             else:
                 transcript = self._awake.pop(0)
                 self._running = Job(
