@@ -1,31 +1,30 @@
 """Puts the kept pages, their OCR tokens and the question to the model."""
 
 import contextlib
+import functools
 import itertools
 import threading
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from torch import Tensor
+
 from pagelens.answering.decoding import decode, prefill
+from pagelens.answering.instructions import DECLINED as DECLINED
+from pagelens.answering.instructions import question_ids
 from pagelens.answering.intent import Intent
+from pagelens.answering.learned_tokens import learned_tokens
 from pagelens.errors import PageError
 from pagelens.index.page import Page
 from pagelens.index.page_index import PageIndex
 from pagelens.index.run import Run
+from pagelens.models import ocr_weights
+from pagelens.models.ocr_encoder import OcrEncoder, soft_segment
 from pagelens.retrieval.heatmaps import hot_picture
 from pagelens.retrieval.ranked import RankedPassage, Retrieved
-from pagelens.retrieval.reference_prompt import SUFFIX, reference_question
+from pagelens.retrieval.reference_prompt import reference_question
 from pagelens.settings import Settings
 
-DECLINED = "Not answerable"
-
-_DECLINE = f' If the document does not say, answer "{DECLINED}".'
-_INSTRUCTIONS = {
-    ("quoted", Intent.FACT): "\nGive a very brief answer.",
-    ("reasoned", Intent.FACT): SUFFIX + _DECLINE,
-    ("reasoned", Intent.YES_OR_NO): SUFFIX + _DECLINE,
-    ("reasoned", Intent.EXPLANATION): "\nAnswer with the steps, or in a few sentences." + _DECLINE,
-}
 _ANSWER_TOKENS = {Intent.EXPLANATION: 256}
 _SHORT_ANSWER_TOKENS = 48
 _PROMPT_TOKENS = 1400
@@ -73,9 +72,12 @@ class Reader:
             run.append(reference_question(backbone, question)[0], stop)
         else:
             ocr_tokens = self._ocr_tokens(retrieved, settings)
-            lead = "\n\nQuestion: " if ocr_tokens else ""
-            asked = self._encode(lead + question + _INSTRUCTIONS[self._model.entry.support, intent])
-            run.append(backbone.decoder.text_segment(ocr_tokens + asked + backbone.closing), stop)
+            learned = self._learned(question, retrieved, settings, stop)
+            if len(learned):
+                run.append(soft_segment(backbone.decoder, learned), stop)
+                kept = [*kept, len(run.parts) - 1]
+            asked = question_ids(self._model, question, intent, bool(ocr_tokens or len(learned)))
+            run.append(backbone.decoder.text_segment(ocr_tokens + asked), stop)
 
         steps = decode(run, *prefill(run, kept, stop), stop, source=ocr_tokens)
         tokens, confidence = [], 1.0
@@ -142,13 +144,28 @@ class Reader:
     def _ocr_tokens(self, retrieved: Retrieved, settings: Settings) -> list[int]:
         room = self._room(retrieved)
         if settings.ocr_tokens == "words":
-            return self._all_words(retrieved, room)
-        if settings.ocr_tokens == "none":
+            return self._all_words(retrieved, min(room, settings.ocr_budget or room))
+        if settings.ocr_tokens != "selected":
             return []
         # The best passage comes last, next to the question.
         texts = [ranked.passage.text for ranked in reversed(self.selected(retrieved, settings))]
         tokens = self._encode(" " + "\n\n".join(texts)) if texts else []
         return tokens[-min(room, settings.ocr_budget or room) :]
+
+    def _learned(
+        self, question: str, retrieved: Retrieved, settings: Settings, stop: threading.Event | None
+    ) -> Tensor:
+        if settings.ocr_tokens != "learned":
+            return self._model.backbone.decoder.embed([])
+        room, pages = self._room(retrieved), [ranked.page.words for ranked in retrieved.kept]
+        budget, is_global = min(room, settings.ocr_budget or room), settings.ocr_pages == "global"
+        return learned_tokens(self._ocr_encoder, pages, question, is_global, budget, stop)
+
+    @functools.cached_property
+    def _ocr_encoder(self) -> OcrEncoder:
+        """Loaded at the first question that needs it, since few ever do."""
+        file = ocr_weights.required_file(self._model.entry)
+        return OcrEncoder.load(file, self._model.backbone.decoder)
 
     def _all_words(self, retrieved: Retrieved, room: int) -> list[int]:
         """Best page first, so that the context cuts off the least likely."""
