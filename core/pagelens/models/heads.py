@@ -4,10 +4,9 @@ from pathlib import Path
 
 import torch
 from safetensors import safe_open
-from safetensors.torch import load_file
+from safetensors.torch import load, save_file
 from torch import Tensor, nn
 
-import pagelens_resources
 from pagelens.errors import InputError
 from pagelens.models.checkpoint import HEAD_PREFIX, loading
 from pagelens.models.segment import UNSCORED, Segment
@@ -25,8 +24,17 @@ class Head(nn.Module):
 
     def forward(self, hidden: Tensor, segment: Segment) -> Tensor:
         """A vector for each word or patch, from [tokens, width]. A word's tokens are averaged."""
-        projection = self.image if segment.is_image else self.text
-        return nn.functional.normalize(projection(pool_cells(hidden, segment.cells)), dim=-1)
+        return self.project(pool_cells(hidden, segment.cells), segment.is_image)
+
+    def project(self, states: Tensor, is_image: bool) -> Tensor:
+        projection = self.image if is_image else self.text
+        return nn.functional.normalize(projection(states), dim=-1)
+
+
+def new_head(width: int) -> Head:
+    """URaG's retrieval module, at random: two linear layers around a GELU."""
+    projection = nn.Sequential(nn.Linear(width, 1024), nn.GELU(), nn.Linear(1024, 512))
+    return Head(projection, projection)
 
 
 def pool_cells(hidden: Tensor, cells: Tensor) -> Tensor:
@@ -38,7 +46,7 @@ def pool_cells(hidden: Tensor, cells: Tensor) -> Tensor:
 
 
 def checkpoint_head(folder: Path) -> Head:
-    """URaG's retrieval module: two linear layers around a GELU."""
+    """The head that a released URaG model keeps among its weights."""
     weights = {}
     for path in folder.glob("*.safetensors"):
         with loading(folder), safe_open(path, "pt") as file:
@@ -48,13 +56,33 @@ def checkpoint_head(folder: Path) -> Head:
         raise InputError(
             f"The model in {folder} has no URaG retrieval head ({HEAD_PREFIX}0 and {HEAD_PREFIX}2)."
         )
-    projection = nn.Sequential(_linear(weights, "0"), nn.GELU(), _linear(weights, "2"))
+    projection = _two_layers(weights, "")
     return Head(projection, projection)
 
 
-def shipped_head(name: str) -> Head:
-    weights = load_file(pagelens_resources.FOLDER / name)
-    return Head(_linear(weights, "text"), _linear(weights, "image"))
+def save_head(head: Head, path: Path) -> None:
+    """A projection that serves both words and patches is stored once."""
+    save_file({name: w.detach().cpu().contiguous() for name, w in head.named_parameters()}, path)
+
+
+def load_head(path: Path) -> Head:
+    with loading(path.parent):
+        weights = load(path.read_bytes())
+    try:
+        text = _projection(weights, "text")
+        has_two = any(name.startswith("image.") for name in weights)
+        return Head(text, _projection(weights, "image") if has_two else text)
+    except (KeyError, ValueError, RuntimeError):
+        raise InputError(f"{path} is not a retrieval head.") from None
+
+
+def _projection(weights: dict[str, Tensor], name: str) -> nn.Module:
+    is_linear = f"{name}.weight" in weights
+    return _linear(weights, name) if is_linear else _two_layers(weights, f"{name}.")
+
+
+def _two_layers(weights: dict[str, Tensor], prefix: str) -> nn.Module:
+    return nn.Sequential(_linear(weights, f"{prefix}0"), nn.GELU(), _linear(weights, f"{prefix}2"))
 
 
 def _linear(weights: dict[str, Tensor], name: str) -> nn.Linear:

@@ -1,1 +1,1 @@
-"""Fitting the weights that ship with Pagelens."""
+"""Training by both papers' recipes, URaG's analysis by layer, and the data for them."""

@@ -1,0 +1,110 @@
+"""The one training loop, for a CPU, a GPU or several processes.
+
+A step's examples and random numbers follow from the seed and the step's number alone. So a resumed
+run equals an unbroken one, and several processes equal one.
+"""
+
+import functools
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from torch import Tensor
+
+from pagelens.errors import PagelensError
+from pagelens.training.run_folder import RunFolder
+from pagelens.training.stage import Stage
+
+Report = Callable[[dict[str, Any], int], None]
+"""Told each step's metrics, and how many steps the run has."""
+
+_MAX_GRADIENT_NORM = 1.0
+_WORK_PER_SAVE = 20
+"""Training goes on for this many times as long as the last save took, and then saves again."""
+
+
+def train(stage: Stage, folder: RunFolder, accelerator: Accelerator, report: Report) -> None:
+    recipe = stage.setup.recipe
+    batch_size = recipe.batch_size or stage.batch_size
+    stage.steps = recipe.steps or stage.default_steps(batch_size)
+    groups = [{"params": weights, "name": name} for name, weights in stage.weights().items()]
+    optimiser = torch.optim.AdamW(groups, weight_decay=0.0)
+    done = folder.restore(optimiser)
+    next_save = 0.0
+
+    @functools.lru_cache(maxsize=1)
+    def order(epoch: int) -> Sequence[int]:
+        return stage.order(np.random.default_rng([recipe.seed, epoch]))
+
+    for step in range(done, stage.steps):
+        metrics = _step(stage, step, batch_size, order, optimiser, accelerator)
+        done = step + 1
+        if not accelerator.is_main_process:
+            continue
+        folder.log(metrics)
+        if done < stage.steps and (now := time.monotonic()) >= next_save:
+            folder.save(stage, optimiser, done)
+            next_save = now + (1 + _WORK_PER_SAVE) * (time.monotonic() - now)
+        report(metrics, stage.steps)
+    if accelerator.is_main_process:
+        folder.save(stage, optimiser, done)
+    accelerator.wait_for_everyone()
+
+
+def _step(
+    stage: Stage,
+    step: int,
+    batch_size: int,
+    order: Callable[[int], Sequence[int]],
+    optimiser: torch.optim.Optimizer,
+    accelerator: Accelerator,
+) -> dict[str, Any]:
+    started, rates, seed = time.monotonic(), stage.rates(step), stage.setup.recipe.seed
+    trained = []
+    for group in optimiser.param_groups:
+        group["lr"] = rates[group["name"]]
+        for weight in group["params"]:
+            weight.requires_grad_(group["lr"] > 0)
+            weight.grad = torch.zeros_like(weight) if weight.requires_grad else None
+        trained += group["params"] if group["lr"] > 0 else []
+
+    # Prompts differ tenfold in length, so examples pass one at a time and their gradients add up.
+    logged = []
+    shares = np.array_split(range(batch_size), accelerator.num_processes)
+    for slot in shares[accelerator.process_index].tolist():
+        drawn = step * batch_size + slot
+        epoch, place = divmod(drawn, len(stage.examples))
+        example = stage.examples[order(epoch)[place]]
+        torch.manual_seed(int(np.random.SeedSequence([seed, drawn]).generate_state(1)[0]))
+        with torch.enable_grad():
+            losses = stage.losses(example, step)
+            if losses["loss"].requires_grad:
+                accelerator.backward(losses["loss"] / batch_size)
+        logged.append({name: float(loss.detach()) for name, loss in losses.items()})
+
+    # Summed here, since DistributedDataParallel cannot follow groups that freeze and thaw.
+    if accelerator.num_processes > 1:
+        for weight in trained:
+            weight.grad = accelerator.reduce(weight.grad, "sum")
+    norm: Tensor = torch.nn.utils.clip_grad_norm_(trained, _MAX_GRADIENT_NORM)
+    if not norm.isfinite():
+        raise PagelensError(
+            f"Training overflowed at step {step + 1}: try a lower --learning-rate in a new folder."
+        )
+    optimiser.step()
+    return {
+        "step": step + 1,
+        **_means(accelerator.gather_for_metrics(logged, use_gather_object=True)),
+        "learning_rate": max(rates.values()),
+        "gradient_norm": float(norm),
+        "seconds": round(time.monotonic() - started, 3),
+    }
+
+
+def _means(rows: list[dict[str, float]]) -> dict[str, float]:
+    counts = Counter(name for row in rows for name in row)
+    return {name: sum(row.get(name, 0.0) for row in rows) / count for name, count in counts.items()}
