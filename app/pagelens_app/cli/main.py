@@ -11,7 +11,14 @@ from typing import NoReturn
 
 from pagelens import logs
 from pagelens.errors import InputError, PagelensError
-from pagelens_app.cli import document_commands, eval_command, models_command, output
+from pagelens_app.cli import (
+    analyze_command,
+    document_commands,
+    eval_command,
+    models_command,
+    output,
+    train_command,
+)
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +49,16 @@ _COMMANDS = {
         models_command.run,
     ),
     "eval": ("measure on a benchmark", eval_command.add_arguments, eval_command.run),
+    "train": (
+        "train a retrieval head, adapters or the OCR encoder",
+        train_command.add_arguments,
+        train_command.run,
+    ),
+    "analyze": (
+        "plot attention and retrieval by layer",
+        analyze_command.add_arguments,
+        analyze_command.run,
+    ),
 }
 
 

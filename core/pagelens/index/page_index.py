@@ -85,25 +85,27 @@ class PageIndex:
             return stored
         if page.place in self.unreadable:
             return PageVectors(self._no_vectors(), _NO_PATCHES)
-        if self.is_picture(page):
-            # Where words are the rule, one tile finds a picture and costs a fifth of five.
-            detail = self.detail if self.model.entry.page_tokens == "image" else "low"
-            name = self.vectors_name(page)
-            try:
-                segments = [self.image_segment(page, page.clip, detail, stop)]
-            except PageError:
-                return self.vectors(page)
-        else:
-            texts = [word.text for word in page.words]
-            name = self.vectors_name(page)
-            segments = [
-                word_segment(self.model.backbone, texts[start : start + _WORDS_AT_ONCE])
-                for start in range(0, len(texts), _WORDS_AT_ONCE)
-            ]
+        try:
+            segments = self.segments(page, stop)
+        except PageError:
+            return self.vectors(page)
+        name = self.vectors_name(page)
         vectors = torch.cat([self._no_vectors(), *(self.encode_alone(s, stop) for s in segments)])
         computed = PageVectors(vectors.half(), segments[0].patch_boxes if segments else _NO_PATCHES)
         put_tensors(self._cache, page.document_hash, Tier.VECTORS, name, computed._asdict())
         return computed
+
+    def segments(self, page: Page, stop: threading.Event | None = None) -> list[Segment]:
+        """The page's picture, or its words in stretches."""
+        if self.is_picture(page):
+            # Where words are the rule, one tile finds a picture and costs a fifth of five.
+            detail = self.detail if self.model.entry.page_tokens == "image" else "low"
+            return [self.image_segment(page, page.clip, detail, stop)]
+        texts = [word.text for word in page.words]
+        return [
+            word_segment(self.model.backbone, texts[start : start + _WORDS_AT_ONCE])
+            for start in range(0, len(texts), _WORDS_AT_ONCE)
+        ]
 
     def image_segment(
         self, page: Page, area: Box, detail: ImageDetail, stop: threading.Event | None = None
