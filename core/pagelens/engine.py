@@ -52,11 +52,7 @@ class Engine:
     def configure(self, settings: Settings) -> bool:
         """Apply new settings. False if they need another Engine."""
         old = self.settings
-        if (settings.model, settings.device, settings.precision) != (
-            old.model,
-            old.device,
-            old.precision,
-        ):
+        if not settings.loads_like(old):
             return False
         self.settings = settings
         if settings.image_detail != old.image_detail:

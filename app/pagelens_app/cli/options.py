@@ -5,7 +5,15 @@ import re
 from typing import TYPE_CHECKING, get_args
 
 from pagelens.errors import InputError
-from pagelens.settings import Device, ImageDetail, OcrTokens, Precision, Settings
+from pagelens.settings import (
+    Device,
+    GpuTuning,
+    ImageDetail,
+    OcrPages,
+    OcrTokens,
+    Precision,
+    Settings,
+)
 
 if TYPE_CHECKING:
     from pagelens.api import Library
@@ -21,11 +29,13 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add("--precision", choices=get_args(Precision), default="auto")
     add("--top-k", type=int, metavar="K", help="pages to keep (search: 5; ask: chosen each time)")
     add("--ocr-tokens", choices=get_args(OcrTokens), default="selected", help="text for the reader")
+    add("--ocr-pages", choices=get_args(OcrPages), default="page-wise", help="for learned tokens")
     add("--ocr-budget", type=int, metavar="TOKENS", help="most OCR tokens in the selected mode")
     add("--image-detail", choices=get_args(ImageDetail), default="standard")
     add("--ocr-script", default="default", metavar="SCRIPT", help="the recogniser for scans")
     add("--cache-gb", type=float, default=Settings.cache_gb, metavar="GB", help="the index's cap")
     add("--reference", action="store_true", help="URaG as published, without our additions")
+    add("--gpu-tuning", choices=get_args(GpuTuning), default="off", help="untested faster paths")
     add("--accept-licence", action="store_true", help="accept a non-commercial model licence")
 
 

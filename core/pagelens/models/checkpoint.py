@@ -18,7 +18,14 @@ from pagelens.models.widening import widen
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 HEAD_PREFIX = "proj_layer."
 
-_NEVER_QUANTISED = ["lm_head", "model.visual", "model.vision_model", "model.connector"]
+_NEVER_QUANTISED = [
+    "lm_head",
+    "model.connector",
+    "model.multi_modal_projector",
+    "model.vision_model",
+    "model.vision_tower",
+    "model.visual",
+]
 
 # Its reports and progress bars would reach the user's terminal; faults are raised below instead.
 transformers.logging.set_verbosity_error()
