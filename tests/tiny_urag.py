@@ -39,6 +39,10 @@ def reference_tokenizer(vectors):
 def tiny_model_folder(folder):
     """The checkpoint with a byte-level tokenizer, which can spell any text."""
     shutil.copytree(VECTORS / "checkpoint", folder)
+    return save_tokenizer(folder)
+
+
+def save_tokenizer(folder):
     tokenizer = Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = decoders.ByteLevel()

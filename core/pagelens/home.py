@@ -13,6 +13,11 @@ def index_folder() -> Path:
     return _private_folder("index", platformdirs.user_cache_path(_APP, False) / "index")
 
 
+def heads_folder() -> Path:
+    """Training-free heads that were fitted here: a cache too."""
+    return _private_folder("heads", platformdirs.user_cache_path(_APP, False) / "heads")
+
+
 def data_folder() -> Path:
     """Conversations and settings."""
     return _private_folder("data", platformdirs.user_data_path(_APP, False))

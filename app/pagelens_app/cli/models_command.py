@@ -1,4 +1,4 @@
-"""`pagelens models`: list, download and remove models."""
+"""`pagelens models`: list, download, check and remove models."""
 
 import argparse
 import dataclasses
@@ -6,11 +6,21 @@ import json
 import sys
 from dataclasses import dataclass
 
-from pagelens.errors import InputError
-from pagelens.models import catalogue, downloads, hardware
-from pagelens.models.catalogue import HubModel
+from pagelens.errors import InputError, PagelensError
+from pagelens.models import catalogue, downloads, hardware, recommendation
+from pagelens.models.catalogue import HubModel, ModelEntry
 from pagelens.ocr import scripts
 from pagelens.settings import Settings
+from pagelens_app.cli import options
+
+_ACTIONS = ("list", "download", "check", "remove")
+_MARKS = {
+    "run_on_real_weights": (
+        "*",
+        "Never run on its real weights: try `pagelens models check NAME`.",
+    ),
+    "trained_head": ("+", "No trained retrieval head: it uses a training-free one."),
+}
 
 
 @dataclass(frozen=True)
@@ -21,25 +31,27 @@ class _Choice:
     description: str
     parts: list[HubModel]
     present: bool
-    gpu_gb: int = 0
+    reader: ModelEntry | None = None
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", nargs="?", default="list", choices=("list", "download", "remove"))
+    parser.add_argument("action", nargs="?", default="list", choices=_ACTIONS)
     parser.add_argument(
         "names",
         nargs="*",
         metavar="NAME",
         help="names from the list; download alone takes this machine's default and OCR",
     )
-    parser.add_argument(
-        "--accept-licence", action="store_true", help="accept a non-commercial licence"
-    )
-    parser.add_argument("--json", action="store_true", help="print the list as JSON Lines")
+    parser.add_argument("--json", action="store_true", help="print JSON Lines")
+    options.add_model_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    names = arguments.names
+    names = [*arguments.names, *filter(None, [arguments.model])]
+    if arguments.action == "check":
+        for name in names or [None]:
+            _check(argparse.Namespace(**{**vars(arguments), "model": name}))
+        return
     if arguments.action == "download":
         from pagelens.models import fetching
 
@@ -61,6 +73,36 @@ def run(arguments: argparse.Namespace) -> None:
         _print_table(_rows([choice.name for choice in chosen]))
 
 
+def _check(arguments: argparse.Namespace) -> None:
+    library = options.open_library(arguments)
+    engine = library.engine
+    from pagelens import model_check
+
+    entry, used = engine.pipeline.model.entry, engine.hardware
+    if not arguments.json:
+        print(f"{entry.name} on {used.device} in {used.precision}.", *entry.cautions)
+    results = []
+    for result in model_check.check(library):
+        results.append(result)
+        if arguments.json:
+            print(json.dumps({"model": entry.name, **dataclasses.asdict(result)}), flush=True)
+            continue
+        mark = "right" if result.is_right else "WRONG"
+        source = " (from the image alone)" if result.from_image else ""
+        said = "not found" if result.answer is None else repr(result.answer)
+        print(f"{mark} {result.seconds:5.1f} s  {result.question}{source} {said}", flush=True)
+    if engine.note:
+        print(engine.note, file=sys.stderr)
+    if engine.entry.name != entry.name:
+        raise PagelensError(
+            f"{entry.name} failed the check: it does not fit this machine's memory."
+        )
+    score = f"{sum(result.is_right for result in results)} of {len(results)} answers are right"
+    if not model_check.passes(results):
+        raise PagelensError(f"{entry.name} failed the check: {score}.")
+    print(f"{entry.name} works here: {score}.", file=sys.stderr)
+
+
 def _ocr_name(script: str) -> str:
     return "ocr" if script == Settings().ocr_script else f"ocr-{script}"
 
@@ -74,7 +116,10 @@ def _choices() -> list[_Choice]:
     for entry in catalogue.entries():
         parts = catalogue.downloads_for(entry)
         present = not downloads.missing(parts)
-        choices.append(_Choice(entry.name, entry.description, parts, present, entry.gpu_gb))
+        choices.append(_Choice(entry.name, entry.description, parts, present, entry))
+    encoder = catalogue.helper("ocr_encoder")
+    present = not downloads.missing([encoder])
+    choices.append(_Choice("learned-tokens", "For --ocr-tokens learned.", [encoder], present))
     for script, reads in scripts.SCRIPTS.items():
         present = all(network.folder() for network in scripts.networks_for(script))
         parts = scripts.downloads_for(script)
@@ -106,7 +151,7 @@ def _remove(chosen: list[_Choice]) -> None:
 
 
 def _rows(names: list[str]) -> list[dict]:
-    gpu, defaults = hardware.find_gpu(), _default_names()
+    defaults = _default_names()
     return [
         {
             "name": choice.name,
@@ -115,7 +160,9 @@ def _rows(names: list[str]) -> list[dict]:
             "licences": list(dict.fromkeys(part.licence for part in choice.parts)),
             "commercial_use": all(part.commercial_use for part in choice.parts),
             "present": choice.present,
-            "suits_this_machine": hardware.suits(choice.gpu_gb, gpu),
+            "suits_this_machine": not choice.reader or recommendation.runs_here(choice.reader),
+            "trained_head": choice.reader and choice.reader.has_trained_head,
+            "run_on_real_weights": choice.reader and choice.reader.has_been_run,
             "default": choice.name in defaults,
             "parts": [
                 dataclasses.asdict(part) | {"present": not downloads.missing([part])}
@@ -133,13 +180,24 @@ def _print_table(rows: list[dict]) -> None:
     unbroken = (Column(title, no_wrap=True) for title in ("Name", "Size", "Present", "Here"))
     table = Table(*unbroken, "Use (licences)", box=None, pad_edge=False)
     for row in rows:
+        marks = [mark for field, (mark, _) in _MARKS.items() if row[field] is False]
         table.add_row(
-            row["name"],
+            " ".join([row["name"], *marks]),
             downloads.size_text(row["size_mb"]),
             "yes" if row["present"] else "no",
             "default" if row["default"] else "runs" if row["suits_this_machine"] else "needs GPU",
             f"{row['description'].removesuffix('.')} ({', '.join(row['licences'])})",
         )
     Console(markup=False, highlight=False).print(table)
+    for field, (mark, meaning) in _MARKS.items():
+        if any(row[field] is False for row in rows):
+            print(mark, meaning)
     if note := hardware.detect(Settings()).gpu_note:
         print(note)
+    if recommendation.asks_about_use():
+        for use, is_commercial in (("commercial", True), ("other", False)):
+            print(
+                f"Strongest here for {use} use: {recommendation.recommended(is_commercial).name}."
+            )
+    elif offer := recommendation.cpu_offer():
+        print(f"This processor can also run {offer.name}, which is stronger and slower.")

@@ -6,10 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 import torch
 from torch import Tensor
 
+from pagelens.errors import check_stop
 from pagelens.index.run import Run
-from pagelens.models.decoder import Cache
+from pagelens.models.decoder import Cache, Decoder
+from pagelens.models.replay import FixedSteps
 
 _GUESSED_TOKENS = 10
+_FIXED_STEPS = 256
 
 
 def prefill(run: Run, kept: Iterable[int], stop: threading.Event | None) -> tuple[Tensor, Cache]:
@@ -32,15 +35,46 @@ def decode(
     stop: threading.Event | None = None,
     source: Sequence[int] = (),
 ) -> Iterator[tuple[int, Tensor]]:
-    """Each greedy token with the logits that chose it, without end.
+    """Each greedy token with the logits that chose it, without end. `source` is what the answer
+    is likely to copy."""
+    decoder, start = run.model.backbone.decoder, run.next_position
+    token = int(logits.argmax())
+    yield token, logits
+    if run.model.hardware.tuning == "off":
+        yield from _guessing(decoder, token, start, cache, stop, source)
+    else:
+        yield from _in_fixed_steps(decoder, token, start, cache, stop)
 
-    Answers mostly copy their evidence, and a step costs much the same for ten tokens as for one.
+
+def _in_fixed_steps(
+    decoder: Decoder, token: int, start: int, cache: Cache, stop: threading.Event | None
+) -> Iterator[tuple[int, Tensor]]:
+    while True:
+        steps, fed = FixedSteps(decoder, cache, start, _FIXED_STEPS), []
+        for _ in range(_FIXED_STEPS):
+            check_stop(stop)
+            fed.append(token)
+            logits = steps.logits_after(token)
+            token = int(logits.argmax())
+            yield token, logits
+        # Few answers are this long. The cache catches up in one pass, and makes room for more.
+        said = decoder.text_segment(fed)
+        decoder.run(said.embeddings, said.positions + start, cache, stop)
+        start += len(fed)
+
+
+def _guessing(
+    decoder: Decoder,
+    token: int,
+    start: int,
+    cache: Cache,
+    stop: threading.Event | None,
+    source: Sequence[int],
+) -> Iterator[tuple[int, Tensor]]:
+    """Answers mostly copy their evidence, and a step costs much the same for ten tokens as for one.
     So a step also tries the tokens that follow in `source`, and keeps those that the model chooses.
     """
-    decoder = run.model.backbone.decoder
-    axes, start = len(run.opening.positions), run.next_position
-    tokens = [int(logits.argmax())]
-    yield tokens[0], logits
+    axes, tokens = decoder.position_axes, [token]
     while True:
         fed = [tokens[-1], *continuation(tokens, source)]
         positions = start + len(tokens) - 1 + torch.arange(len(fed)).expand(axes, -1)

@@ -39,7 +39,9 @@ class Decoder:
         output_head: nn.Module,
         position_axes: int,
         gated_attention: bool = False,
+        deepstack_levels: int = 0,
     ) -> None:
+        self.deepstack_levels = deepstack_levels
         self.text_model = text_model
         self.output_head = output_head
         self.position_axes = position_axes

@@ -27,6 +27,8 @@ class Hardware:
     gpu_gb: float = 0.0
     gpu_note: str | None = None
     """Why a GPU that is present is not used."""
+    tuning: Literal["off", "on", "compile"] = "off"
+    """Whether to take the paths that are shaped for a GPU."""
 
 
 class Gpu(NamedTuple):
@@ -65,15 +67,19 @@ def detect(settings: Settings) -> Hardware:
         gpu_name=gpu.name if gpu else None,
         gpu_gb=gpu.gb if gpu else 0.0,
         gpu_note=note,
+        tuning=getattr(settings, "gpu_tuning", "off") if device == "cuda" else "off",
     )
 
 
 def choose_model(settings: Settings) -> ModelEntry:
-    """The model that the settings name, else the strongest that this machine can run."""
+    """The model that the settings name, else this machine's default."""
     if settings.model is not None:
         return catalogue.find(settings.model)
-    gpu = find_gpu() if settings.device in ("auto", "cuda") else None
-    return next(entry for entry in catalogue.entries() if suits(entry.gpu_gb, gpu))
+    return default_model(find_gpu() if settings.device in ("auto", "cuda") else None)
+
+
+def default_model(gpu: Gpu | None) -> ModelEntry:
+    return next(e for e in catalogue.entries() if e.is_default and suits(e.gpu_gb, gpu))
 
 
 def _choose_device(
@@ -93,7 +99,8 @@ def _choose_device(
         return "cuda", None
     if gpu is None or gpu.problem:
         return "cpu", gpu.problem if gpu else None
-    entry = choose_model(settings) if settings.model else catalogue.entries()[0]
+    defaults = (entry for entry in catalogue.entries() if entry.is_default)
+    entry = choose_model(settings) if settings.model else next(defaults)
     if suits(entry.gpu_gb, gpu):
         return "cuda", None
     return "cpu", (

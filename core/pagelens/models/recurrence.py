@@ -33,35 +33,31 @@ class RecurrentState:
 
     def __init__(self, layer: "Recurrence") -> None:
         self.length = 0
-        self._layer = layer
-        self._state: State | None = None
+        self.layer = layer
+        self.state: State | None = None
         self._marks: dict[int, State | None] = {0: None}
         """In main memory: a hundred pages' states would fill a small card."""
         self._last_step: tuple[int, State | None, Inputs] | None = None
 
-    @property
-    def state(self) -> State | None:
-        return self._state
-
     def advance(self, inputs: Inputs) -> Tensor:
-        before, tokens = self._state, inputs.mixed.shape[1]
-        outputs, self._state = self._layer.step(inputs, before)
+        before, tokens = self.state, inputs.mixed.shape[1]
+        outputs, self.state = self.layer.step(inputs, before)
         self._last_step = (self.length, before, inputs) if tokens <= _REPLAYABLE_TOKENS else None
         self.length += tokens
         return outputs
 
     def mark(self) -> None:
-        self._marks[self.length] = self._state and State(*(part.cpu() for part in self._state))
+        self._marks[self.length] = self.state and State(*(part.cpu() for part in self.state))
 
     def rewind(self, length: int) -> None:
         if length >= self.length:
             return
         last_step, self._last_step = self._last_step, None
         if length in self._marks:
-            self._state, self.length = self._marks[length], length
+            self.state, self.length = self._marks[length], length
         else:
             assert last_step, "a recurrent layer goes back only to a mark or into its last step"
-            self.length, self._state, inputs = last_step
+            self.length, self.state, inputs = last_step
             assert self.length <= length
             if kept := length - self.length:
                 self.advance(Inputs(*(part[:, :kept] for part in inputs)))
@@ -69,17 +65,14 @@ class RecurrentState:
 
     def since(self, start: int) -> Tensor:
         """The present state holds all that the tokens from `start` on have left."""
-        assert self._state is not None
-        return torch.cat([part.float().flatten() for part in self._state])
+        assert self.state is not None
+        return torch.cat([part.float().flatten() for part in self.state])
 
     def restore(self, stored: Tensor, tokens: int) -> None:
-        assert self._state is not None, "the prompt's opening comes first"
-        parts = stored.split([part.numel() for part in self._state])
-        self._state = State(
-            *(
-                new.view(old.shape).to(old.dtype)
-                for new, old in zip(parts, self._state, strict=True)
-            )
+        assert self.state is not None, "the prompt's opening comes first"
+        parts = stored.split([part.numel() for part in self.state])
+        self.state = State(
+            *(new.view(old.shape).to(old.dtype) for new, old in zip(parts, self.state, strict=True))
         )
         self.length, self._last_step = self.length + tokens, None
 

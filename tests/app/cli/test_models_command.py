@@ -16,7 +16,8 @@ def hub(monkeypatch, tmp_path):
     monkeypatch.delenv("PAGELENS_OCR_MODELS", raising=False)
     with hub_server.serving(monkeypatch, tmp_path / "cache") as hub:
         readers = [catalogue.downloads_for(entry) for entry in catalogue.entries()]
-        for parts in (*readers, *map(scripts.downloads_for, scripts.SCRIPTS)):
+        encoder = [catalogue.helper("ocr_encoder")]
+        for parts in (*readers, encoder, *map(scripts.downloads_for, scripts.SCRIPTS)):
             for part in parts:
                 hub.stand_in_for(part, size=100)
         yield hub
@@ -44,12 +45,16 @@ def test_the_list_says_what_suits_this_machine_without_a_request(models, hub, mo
     assert "non-commercial" in lines["URaG-3B"]
     assert "GB no default" in lines["SmolVLM-500M"]
     assert "MB no runs" in lines["ocr-korean"]
+    assert lines["Qwen3.5-4B"].startswith("Qwen3.5-4B * + 9.4 GB")
+    assert "Never run on its real weights" in lines["*"]
+    assert "*" not in lines["SmolVLM-500M"]
     assert hub.requests == []
 
 
 def test_a_gpu_changes_the_default(models, monkeypatch):
     monkeypatch.setattr(hardware, "find_gpu", lambda: hardware.Gpu("Card", 8))
     assert having(models, "default") == {"URaG-3B", "ocr"}
+    assert "Strongest here for commercial use: Qwen3.5-4B." in models()
 
 
 def test_download_alone_fetches_the_default_and_ocr(models):

@@ -12,7 +12,7 @@ from pagelens.api import Library
 from pagelens.errors import DocumentChangedError
 from pagelens.index import page_cache
 from pagelens.index.run import Run
-from pagelens.models.qwen2_5_vl import Qwen25VL
+from pagelens.models.qwen_vl import Qwen25VL
 from tests.engines import FACTS, filler
 from tests.pdfs import text_pdf
 

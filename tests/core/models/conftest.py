@@ -1,0 +1,3 @@
+from tests.tiny_backbones import tiny
+
+__all__ = ["tiny"]
