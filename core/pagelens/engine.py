@@ -33,14 +33,18 @@ class Engine:
     """Use it from one thread. Everything in `catalogue.downloads_for(entry)` must be present."""
 
     def __init__(
-        self, settings: Settings, cache: PageCache, stop: threading.Event | None = None
+        self,
+        settings: Settings,
+        cache: PageCache,
+        stop: threading.Event | None = None,
+        collect: Callable[[], object] = gc.collect,
     ) -> None:
         self.entry = hardware.choose_model(settings)
         self.hardware = hardware.detect(settings)
         self.settings = settings
         self.note: str | None = None
         """How it has stepped down, if it has. Every answer repeats this."""
-        self._cache = cache
+        self._cache, self._collect = cache, collect
         self._pipeline: Pipeline | None = None
         self._most_kept: int | None = None
         self._guarded(lambda pipeline: None, stop)
@@ -112,7 +116,7 @@ class Engine:
         if self._pipeline is None:
             if self.note:
                 # After stepping down, the old model's memory must be free before the next loads.
-                gc.collect()
+                self._collect()
             torch.cuda.empty_cache()
             self._pipeline = Pipeline(self.entry, self.hardware, self._cache, stop)
         self._pipeline.indexer.pages.detail = self.settings.image_detail

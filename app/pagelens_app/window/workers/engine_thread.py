@@ -34,7 +34,7 @@ def load_engine(settings: Settings, cache: PageCache, stop: threading.Event) -> 
     if first:
         # What the imports made lives for good, and walking it would stop the window for long.
         gc.freeze()
-    return Engine(settings, cache, stop)
+    return Engine(settings, cache, stop, collect_on_window_thread)
 
 
 class EngineThread(StepThread):
