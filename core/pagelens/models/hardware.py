@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from pagelens.errors import InputError
 from pagelens.models import catalogue
 from pagelens.models.catalogue import ModelEntry
-from pagelens.settings import Settings
+from pagelens.settings import GpuTuning, Settings
 
 DtypeName = Literal["bf16", "fp16", "fp32"]
 
@@ -27,8 +27,10 @@ class Hardware:
     gpu_gb: float = 0.0
     gpu_note: str | None = None
     """Why a GPU that is present is not used."""
-    tuning: Literal["off", "on", "compile"] = "off"
+    tuning: GpuTuning = "off"
     """Whether to take the paths that are shaped for a GPU."""
+    trains: bool = False
+    """Whether gradients must pass the model, which rules out kernels that have none."""
 
 
 class Gpu(NamedTuple):
@@ -67,7 +69,7 @@ def detect(settings: Settings) -> Hardware:
         gpu_name=gpu.name if gpu else None,
         gpu_gb=gpu.gb if gpu else 0.0,
         gpu_note=note,
-        tuning=getattr(settings, "gpu_tuning", "off") if device == "cuda" else "off",
+        tuning=settings.gpu_tuning if device == "cuda" else "off",
     )
 
 
