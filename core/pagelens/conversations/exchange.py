@@ -1,18 +1,19 @@
 """A question with what came of it, and the form in which it is stored."""
 
 import dataclasses
+import functools
 import json
 import time
 import uuid
 import zlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from types import NoneType, UnionType
+from typing import Any, NamedTuple, Union, get_args, get_origin, get_type_hints
 
-from pagelens.answering.answer import Answer, Evidence, Heatmap, Timings
-from pagelens.answering.question import PageRef, Scope
-from pagelens.pdf.geometry import Box
+from pagelens.answering.answer import Answer
+from pagelens.answering.question import Scope
 
 # A ten-thousandth of a page is far below a pixel, and short numbers make a record a fifth the size.
 _DECIMALS = 4
@@ -55,11 +56,7 @@ def to_bytes(exchange: Exchange) -> bytes:
 
 
 def from_bytes(record: bytes) -> Exchange:
-    fields = json.loads(zlib.decompress(record))
-    fields["sources"] = tuple(Source(*source) for source in fields["sources"])
-    fields["scope"] = _scope(fields["scope"])
-    fields["answer"] = fields["answer"] and _answer(fields["answer"])
-    return Exchange(**fields)
+    return _builder(Exchange)(json.loads(zlib.decompress(record)))
 
 
 def _plain(value: Any) -> Any:
@@ -72,33 +69,26 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _tuples(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _tuples(item) for name, item in value.items()}
-    return tuple(map(_tuples, value)) if isinstance(value, list) else value
+@functools.cache
+def _builder(kind: Any) -> Callable[[Any], Any]:
+    """The way back from `_plain` for this type, so that a new field needs no code here."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        (present,) = set(parts) - {NoneType}
+        return lambda value: None if value is None else _builder(present)(value)
+    if origin in (frozenset, Collection):
+        return lambda value: frozenset(map(_builder(parts[0]), value))
+    if origin is tuple and parts[-1] is Ellipsis:
+        return lambda value: tuple(map(_builder(parts[0]), value))
+    if origin is tuple:
+        return lambda value: tuple(_in_order(parts, value))
+    if origin is not None or kind in (bool, int, float, str):
+        return lambda value: value
+    hints = get_type_hints(kind)
+    if issubclass(kind, tuple):
+        return lambda value: kind(*_in_order(hints.values(), value))
+    return lambda value: kind(**{name: _builder(hints[name])(value[name]) for name in value})
 
 
-def _scope(fields: dict) -> Scope:
-    pages, region = fields["page_indices"], fields["region"]
-    return Scope(
-        page_indices=None if pages is None else frozenset(pages),
-        excluded=frozenset(PageRef(*page) for page in fields["excluded"]),
-        pinned=frozenset(PageRef(*page) for page in fields["pinned"]),
-        region=region and (PageRef(*region[0]), Box(*region[1])),
-    )
-
-
-def _answer(fields: dict) -> Answer:
-    fields = _tuples(fields)
-    fields["evidence"] = tuple(map(_evidence, fields["evidence"]))
-    fields["timings"] = Timings(**fields["timings"])
-    return Answer(**fields)
-
-
-def _evidence(fields: dict) -> Evidence:
-    heatmap = Heatmap(**_with_boxes(fields["heatmap"]))
-    return Evidence(**{**_with_boxes(fields), "heatmap": heatmap})
-
-
-def _with_boxes(fields: dict) -> dict:
-    return {**fields, "boxes": tuple(Box(*box) for box in fields["boxes"])}
+def _in_order(kinds: Iterable[Any], values: list) -> list:
+    return [_builder(kind)(value) for kind, value in zip(kinds, values, strict=True)]

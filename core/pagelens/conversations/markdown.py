@@ -1,9 +1,9 @@
 """A conversation as a Markdown file."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from pagelens.answering.answer import Evidence
+from pagelens.answering.answer import Answer, Evidence
 from pagelens.conversations import wording
 from pagelens.conversations.exchange import Exchange
 
@@ -18,16 +18,26 @@ def to_markdown(title: str, exchanges: Iterable[Exchange]) -> str:
         blocks.append(f"## {_line(exchange.question)}")
         if limits := wording.limits(exchange):
             blocks.append(f"*{_line(limits)}*")
-        blocks += _lines(wording.outcome(exchange))
-        if exchange.answer is None:
-            continue
-        blocks += [f"*{_line(note)}*" for note in exchange.answer.notes]
-        if exchange.answer.evidence:
-            blocks.append("Evidence:" if exchange.answer.answer else "Closest passages:")
-        for rank, evidence in enumerate(exchange.answer.evidence, 1):
-            blocks.append(f"**\\[{rank}\\] {_line(wording.citation(exchange, evidence))}**")
-            blocks.append(_quotation(evidence))
+        blocks += _lines(wording.headline(exchange))
+        if exchange.answer is not None:
+            blocks += _support(exchange, exchange.answer)
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _support(exchange: Exchange, answer: Answer) -> Iterator[str]:
+    if workings := wording.workings(exchange):
+        yield _line(workings[0])
+        yield "\n".join(f"- {_line(operand)}" for operand in workings[1:])
+    for note in filter(None, (wording.basis(exchange), *answer.notes)):
+        yield f"*{_line(note)}*"
+    if items := wording.listed(exchange):
+        yield "\n".join(f"{number}. {_line(item)}" for number, item in enumerate(items, 1))
+        return
+    if answer.evidence:
+        yield "Evidence:" if answer.answer or answer.calculation else "Closest passages:"
+    for rank, evidence in enumerate(answer.evidence, 1):
+        yield f"**\\[{rank}\\] {_line(wording.citation(exchange, evidence))}**"
+        yield _quotation(evidence)
 
 
 def _quotation(evidence: Evidence) -> str:

@@ -1,11 +1,23 @@
 """How pages, limits and answers are put into words, in the window and in what leaves it."""
 
 import itertools
+import re
 from collections.abc import Iterable
+from decimal import Decimal
 
+from pagelens.analysis import numbers
+from pagelens.analysis.results import Calculation, Citation, Operand
 from pagelens.answering.answer import Evidence
+from pagelens.answering.notes import coverage
 from pagelens.answering.question import PageRef
 from pagelens.conversations.exchange import Exchange
+
+RANK_AT_LINE_END = re.compile(r"\[(\d{1,5})\][ \t]*$", re.MULTILINE)
+_AT_A_GLANCE = 120
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def page_name(page_number: int, label: str) -> str:
@@ -15,17 +27,20 @@ def page_name(page_number: int, label: str) -> str:
     return f"p. {label} (PDF {page_number})"
 
 
-def citation(exchange: Exchange, evidence: Evidence) -> str:
-    source = exchange.sources[evidence.document_index]
-    return f"{source.name}, {page_name(evidence.page, evidence.label)}"
+def citation(exchange: Exchange, cited: Evidence | Citation, *, brief: bool = False) -> str:
+    """A brief one names the file only where several were asked."""
+    page = page_name(cited.page, cited.label)
+    if brief and len(exchange.sources) == 1:
+        return page
+    return f"{exchange.sources[cited.document_index].name}, {page}"
 
 
 def page_runs(page_indices: Iterable[int]) -> str:
     """Page numbers, with each run given as its first and last."""
-    numbers = enumerate(sorted({index + 1 for index in page_indices}))
+    pages = enumerate(sorted({index + 1 for index in page_indices}))
     runs = [
         [number for _, number in run]
-        for _, run in itertools.groupby(numbers, key=lambda pair: pair[1] - pair[0])
+        for _, run in itertools.groupby(pages, key=lambda pair: pair[1] - pair[0])
     ]
     return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
@@ -58,14 +73,77 @@ def outcome(exchange: Exchange) -> str:
     """The answer, or the sentence that stands in its place."""
     if exchange.answer is None:
         return exchange.problem or "Not answered yet."
+    if calculation := exchange.answer.calculation:
+        return calculation.problem or f"{calculation.result} {calculation.unit}".strip()
     if exchange.answer.answer is None:
         where = "these documents" if len(exchange.sources) > 1 else "this document"
         return f"No answer was found in {where}."
     return exchange.answer.answer
 
 
+def headline(exchange: Exchange) -> str:
+    """The outcome, with a list that is too long to read at a glance only counted."""
+    text, listing = outcome(exchange), exchange.answer and exchange.answer.listing
+    if listing and listing.items and (is_itemised(text) or len(text) > _AT_A_GLANCE):
+        pages = {(item.document_index, item.page) for item in listing.items}
+        return f"{counted(len(listing.items), 'item')} on {counted(len(pages), 'page')}"
+    return text
+
+
+def is_itemised(text: str) -> bool:
+    return RANK_AT_LINE_END.search(text) is not None
+
+
+def basis(exchange: Exchange) -> str:
+    """What was looked for, and in how many pages."""
+    if (answer := exchange.answer) is None:
+        return ""
+    criterion = answer.listing.criterion if answer.listing else ""
+    return f"{coverage(answer) if answer.pages_searched else ''} {criterion}".strip()
+
+
+def formula(calculation: Calculation) -> str:
+    name = calculation.name
+    return f"{name[:1].upper()}{name[1:]} = {calculation.formula_shown}"
+
+
+def unit_of(operand: Operand) -> str:
+    """What a typed figure is taken to be in, such as "$ million"."""
+    return numbers.written(Decimal(0), operand.unit, operand.scale).replace("0", "", 1).strip()
+
+
+def origin(exchange: Exchange, operand: Operand, *, brief: bool = False) -> list[str]:
+    """An operand's period and page, and whether the user has set it."""
+    place = operand.citation and citation(exchange, operand.citation, brief=brief)
+    return [
+        part for part in (operand.period, place, operand.is_corrected and "set by hand") if part
+    ]
+
+
+def operand_line(exchange: Exchange, operand: Operand) -> str:
+    source = "; ".join(origin(exchange, operand))
+    line = f"{operand.symbol} = {operand.shown}: {operand.name}{f' ({source})' if source else ''}"
+    return f"{line}. In doubt: {operand.doubt}" if operand.doubt else line
+
+
+def workings(exchange: Exchange) -> list[str]:
+    """A calculation's formula, then a line for each operand."""
+    if exchange.answer is None or (calculation := exchange.answer.calculation) is None:
+        return []
+    return [formula(calculation), *(operand_line(exchange, one) for one in calculation.operands)]
+
+
+def listed(exchange: Exchange) -> list[str]:
+    """A line for each item of a complete list, which then stands in for the evidence."""
+    items = exchange.answer.listing.items if exchange.answer and exchange.answer.listing else ()
+    return [f"{' '.join(item.passage.split())} ({citation(exchange, item)})" for item in items]
+
+
 def with_citations(exchange: Exchange) -> str:
     """Plain text for the clipboard."""
     evidence = exchange.answer.evidence if exchange.answer else ()
-    cited = [f"[{rank}] {citation(exchange, item)}" for rank, item in enumerate(evidence, 1)]
-    return "\n".join([outcome(exchange), "", *cited]).strip()
+    cited = [f"{number}. {line}" for number, line in enumerate(listed(exchange), 1)] or [
+        f"[{rank}] {citation(exchange, item)}" for rank, item in enumerate(evidence, 1)
+    ]
+    blocks = [headline(exchange)], workings(exchange), cited, [basis(exchange)]
+    return "\n\n".join(filter(None, map("\n".join, blocks)))

@@ -50,3 +50,25 @@ def blank(path, page_count):
     if missing := page_count - len(document):
         document.insert_pdf(pymupdf.open(stream=document.tobytes()), to_page=missing - 1)
     return pdfs.save(document, path)
+
+
+STATEMENT = [
+    ["", "2022", "2023"],
+    ["Revenue", "1,000", "1,250"],
+    ["Cost of sales", "600", "700"],
+    ["=SUM(A1) other costs", "(48)", "(5)"],
+    ["Net income", "352", "545"],
+]
+
+
+def accounts(path):
+    """A cover, then an income statement."""
+
+    def statement(page):
+        pdfs.put(page, "Consolidated statements of income (in millions)", 72, 380, bold=True)
+        for line, (label, *figures) in enumerate(STATEMENT):
+            pdfs.put(page, label, 72, 410 + 20 * line)
+            for x, figure in zip((380, 480), figures, strict=True):
+                pdfs.put(page, figure, x, 410 + 20 * line, right=True)
+
+    return pdfs.drawn_pdf(path, lambda page: pdfs.put(page, "Annual report", 72, 100), statement)

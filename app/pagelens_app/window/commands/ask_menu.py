@@ -100,10 +100,10 @@ def _limit_commands(reader: Reader, panel: ConversationPanel) -> list[Command]:
         Command(
             "region",
             "Only a Dragged &Region",
-            lambda: pointer.pick_region(not pointer.picking_region),
+            lambda: pointer.pick("limit"),
             ["Ctrl+Shift+D"],
             "region",
-            checked=lambda: pointer.picking_region,
+            checked=lambda: pointer.picking == "limit",
         ),
         Command(
             "ask_selection",

@@ -4,14 +4,14 @@ import functools
 from collections.abc import Callable
 from pathlib import Path, PurePath
 
-from PySide6.QtCore import QIODevice, QSaveFile, QStandardPaths
+from PySide6.QtCore import QStandardPaths
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 import pagelens_resources
 from pagelens.conversations import wording
 from pagelens.conversations.markdown import to_markdown
-from pagelens.errors import InputError, PagelensError
+from pagelens.errors import InputError
 from pagelens.pdf.document import Highlight
 from pagelens_app.window.commands.command import SEPARATOR, Command, Entry, Keys
 from pagelens_app.window.dialogs import files, prompts
@@ -107,7 +107,7 @@ class FileMenu:
         self._save_as(
             "Export Conversation",
             f"{PurePath(tab.name).stem} conversation.md",
-            lambda target: _write_text(target, to_markdown(tab.name, exchanges)),
+            lambda target: files.write_text(target, to_markdown(tab.name, exchanges)),
         )
 
     def _highlights(self, tab: OpenDocument) -> list[Highlight]:
@@ -118,13 +118,13 @@ class FileMenu:
             for turn in self._desk.conversation.about(tab)
             if turn.exchange.answer and turn.exchange.answer.answer
         )
-        return [
-            Highlight(
-                evidence.page - 1,
-                evidence.boxes,
-                f"{turn.exchange.question}\n{wording.outcome(turn.exchange)}",
-            )
+        notes = {
+            turn: f"{turn.exchange.question}\n{wording.headline(turn.exchange)}"
             for turn in ([lit] if lit else answered)
+        }
+        return [
+            Highlight(evidence.page - 1, evidence.boxes, note)
+            for turn, note in notes.items()
             for evidence in turn.evidence
             if evidence.boxes and turn.source_of(evidence).content_hash == tab.source.content_hash
         ]
@@ -154,13 +154,3 @@ class FileMenu:
 
     def _forget(self, tab: OpenDocument) -> None:
         prompts.confirm_forgetting(self._window, self._workspace, tab.source.path)
-
-
-def _write_text(target: Path, text: str) -> None:
-    """A file that is already there is replaced only once the new one is complete."""
-    file = QSaveFile(str(target))
-    if file.open(QIODevice.OpenModeFlag.WriteOnly):
-        file.write(text.encode(errors="replace"))
-        if file.commit():
-            return
-    raise PagelensError(f"{target.name} could not be saved ({file.errorString()}).")

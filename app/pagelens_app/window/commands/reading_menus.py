@@ -58,6 +58,14 @@ def edit_menu(desk: Desk, reader: Reader) -> list[Entry]:
     entries: list[Entry] = [
         Command("copy", "&Copy", copy, [Key.Copy]),
         Command(
+            "copy_table",
+            "Copy a &Table",
+            reader.pick_table,
+            ["Ctrl+Shift+T"],
+            "table",
+            checked=lambda: reader.view.pointer.picking == "table",
+        ),
+        Command(
             "select_page", "&Select the Page", reader.view.pointer.select_page, [Key.SelectAll]
         ),
         SEPARATOR,

@@ -1,9 +1,5 @@
 """One evidence page: its rank, label and strength, a crop, and the quoted passage."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QFrame
-
 from pagelens.conversations import wording
 from pagelens_app.window.conversation import markup
 from pagelens_app.window.conversation.crop import Crop
@@ -14,7 +10,7 @@ from pagelens_app.window.state.turn import Turn
 _CHARACTERS, _CHARACTERS_WHEN_CURRENT = 150, 340
 
 
-class EvidenceCard(QFrame):
+class EvidenceCard(controls.Pressable):
     def __init__(self, desk: Desk, turn: Turn, position: int) -> None:
         super().__init__()
         self._desk, self._turn, self._position = desk, turn, position
@@ -31,8 +27,7 @@ class EvidenceCard(QFrame):
         self.strength = controls.progress_bar("Strength", width=36)
         self.strength.setValue(round(evidence.score * self.strength.maximum()))
         controls.name_button(self.strength, f"Strength {evidence.score:.0%}")
-        self.quotation = controls.markup_label()
-        self.quotation.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
+        self.quotation = controls.markup_label(links=False)
         header = controls.row(
             controls.label(str(position + 1), "rank"), 5, self.title, 6, self.strength, 3, spacing=1
         )
@@ -59,8 +54,7 @@ class EvidenceCard(QFrame):
             body.addWidget(self.quotation)
         self.setLayout(body)
 
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.pressed.connect(self._reveal)
         self.setAccessibleName(
             f"Evidence {position + 1}: {wording.citation(turn.exchange, evidence)}"
         )
@@ -78,15 +72,8 @@ class EvidenceCard(QFrame):
             self.exclude.setChecked(self._page_index in self.tab.limits.excluded)
         self.update()
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self._desk.spotlight.reveal(self._turn, self._position)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
-            self._desk.spotlight.reveal(self._turn, self._position)
-        else:
-            super().keyPressEvent(event)
+    def _reveal(self) -> None:
+        self._desk.spotlight.reveal(self._turn, self._position)
 
     def _pin(self) -> None:
         assert self.tab is not None

@@ -8,7 +8,6 @@ from pagelens.conversations.exchange import Exchange
 from pagelens_app.window.look.controls import as_markup
 from pagelens_app.window.look.theme import theme
 
-_RANK_AT_LINE_END = re.compile(r"\[(\d{1,3})\][ \t]*$", re.MULTILINE)
 # Characters before the answer. More would push it out of sight on a small screen.
 _LEAD_IN = 110
 _LEAST_QUOTED = 80
@@ -43,10 +42,11 @@ def question(text: str, ranking: Ranking | None, chosen: int | None) -> str:
 
 def answer(exchange: Exchange) -> str:
     """Each citation is a link to its position in the evidence."""
-    text = wording.outcome(exchange)
-    if exchange.answer is None or exchange.answer.answer is None:
+    text, found = wording.headline(exchange), exchange.answer
+    # Operands and items carry their own citations.
+    if found is None or found.answer is None or found.calculation or found.listing:
         return plain(text)
-    evidence = exchange.answer.evidence
+    evidence = found.evidence
 
     def cite(position: int) -> str:
         item = evidence[position]
@@ -58,7 +58,7 @@ def answer(exchange: Exchange) -> str:
         return _link(position, f"&nbsp;{caption}&nbsp;", style)
 
     pieces, done = [], 0
-    for mark in _RANK_AT_LINE_END.finditer(text):
+    for mark in wording.RANK_AT_LINE_END.finditer(text):
         if 1 <= int(mark[1]) <= len(evidence):
             pieces += [plain(text[done : mark.start()]), cite(int(mark[1]) - 1)]
             done = mark.end()

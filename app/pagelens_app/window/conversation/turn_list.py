@@ -24,6 +24,7 @@ class TurnList(QScrollArea):
         self._shown = _TURNS_AT_A_TIME
         # What stays at the top while the list grows and shrinks, until the user scrolls.
         self._held: Turn | None = None
+        self._turn_seen: Turn | None = None
         self._position_seen = 0
         self.earlier = controls.button("Show earlier questions", self._show_earlier, "link")
         self.hint = Hint(desk)
@@ -94,7 +95,11 @@ class TurnList(QScrollArea):
     def _follow_spotlight(self) -> None:
         spotlight = self._desk.spotlight
         moved, self._position_seen = spotlight.position != self._position_seen, spotlight.position
-        if spotlight.turn is not None and (moved or spotlight.turn is not self._held):
+        same_turn, self._turn_seen = spotlight.turn is self._turn_seen, spotlight.turn
+        if same_turn and spotlight.cited is not None:
+            # An operand or an item must stay under the pointer that chose it.
+            self._let_go()
+        elif spotlight.turn is not None and (moved or spotlight.turn is not self._held):
             self._hold(spotlight.turn)
 
     def _hold(self, turn: Turn | None) -> None:
@@ -110,7 +115,7 @@ class TurnList(QScrollArea):
         if view is None or content is None:
             return
         position = self._desk.spotlight.position
-        if view.lit and 0 < position < len(view.cards):
+        if view.lit and self._desk.spotlight.cited is None and 0 < position < len(view.cards):
             card = view.cards[position]
             top = card.mapTo(content, QPoint()).y()
             self.ensureVisible(0, top + card.height(), 0, _MARGIN)

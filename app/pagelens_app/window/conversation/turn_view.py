@@ -1,4 +1,4 @@
-"""A question, its answer, and while it is lit, its evidence cards."""
+"""A question, its answer, and while it is lit, its evidence cards or its list."""
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QGuiApplication
@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QWidget
 from pagelens.conversations import wording
 from pagelens.errors import InputError
 from pagelens_app.window.conversation import markup
+from pagelens_app.window.conversation.calculation_card import CalculationCard
 from pagelens_app.window.conversation.evidence_card import EvidenceCard
+from pagelens_app.window.conversation.item_list import ItemList
 from pagelens_app.window.look import controls
 from pagelens_app.window.look.theme import theme
 from pagelens_app.window.state.conversation import STOPPED
@@ -17,6 +19,7 @@ from pagelens_app.window.state.turn import Turn
 _SHORT_ANSWER = 120
 _WAITING = {
     "choosing": "Waiting for the model…",
+    "asking": "Waiting for a model to be chosen…",
     "missing": "Waiting for the model to be downloaded…",
     "loading": "Loading the model…",
 }
@@ -43,6 +46,8 @@ class TurnView(QWidget):
         super().__init__()
         self._desk, self.turn = desk, turn
         self.cards: list[EvidenceCard] = []
+        self.calculation: CalculationCard | None = None
+        self.items: ItemList | None = None
         self._cards_show: object = None
         self.question = controls.markup_label()
         self.question.setAccessibleName("Question")
@@ -65,11 +70,13 @@ class TurnView(QWidget):
             "edit", "Edit the question", lambda: self.edit_wanted.emit(turn)
         )
         delete = controls.icon_button("delete", "Delete", lambda: conversation.delete(turn))
+        self._workings = controls.column()
         self._card_column = controls.column(spacing=8)
         self.setLayout(
             controls.column(
                 self._bubble,
                 controls.column(self.answer, self.status, self.notes, margins=(6, 6, 6, 0)),
+                self._workings,
                 controls.row(
                     self.disclosure,
                     controls.STRETCH,
@@ -111,6 +118,8 @@ class TurnView(QWidget):
         done = turn.stage == "done"
         if not done:
             look, text = "draft", markup.plain(turn.draft)
+        elif turn.calculation is not None:
+            look, text = "result" if turn.calculation.result else "problem", markup.answer(exchange)
         elif exchange.answer is not None:
             look, text = "answer" if exchange.answer.answer else "muted", markup.answer(exchange)
         else:
@@ -118,22 +127,20 @@ class TurnView(QWidget):
                 "muted" if exchange.problem == STOPPED else "problem",
                 markup.answer(exchange),
             )
-        if look == "answer" and len(wording.outcome(exchange)) > _SHORT_ANSWER:
+        if look == "answer" and len(wording.headline(exchange)) > _SHORT_ANSWER:
             look = ""
         controls.set_look(self.answer, look)
         notes = "\n".join(turn.ranking.notes if turn.ranking else ())
-        for label, words in (
-            (self.answer, text),
-            (self.status, self._status()),
-            (self.notes, notes),
-        ):
-            label.setText(words)
-            label.setVisible(bool(words))
-        self.copy.setVisible(bool(exchange.answer and exchange.answer.answer))
+        controls.show_text(self.answer, text)
+        controls.show_text(self.status, self._status())
+        controls.show_text(self.notes, notes)
+        found = bool(turn.calculation or (exchange.answer and exchange.answer.answer))
+        self.copy.setVisible(found)
         self.retry.setVisible(done)
         self.disclosure.setVisible(bool(turn.evidence))
-        kind = "closest pages" if exchange.answer and not exchange.answer.answer else "evidence"
-        self.disclosure.setText(f"{'Hide' if self.lit else 'Show'} {kind} ({len(turn.evidence)})")
+        kind = "closest pages" if exchange.answer and not found else "evidence"
+        kind, count = ("list", len(turn.items)) if turn.items else (kind, len(turn.evidence))
+        self.disclosure.setText(f"{'Hide' if self.lit else 'Show'} {kind} ({count:,})")
 
     def _status(self) -> str:
         if self.turn.stage == "queued":
@@ -142,7 +149,7 @@ class TurnView(QWidget):
             return "Finding the evidence…"
         if self.turn.stage == "reading":
             return "Draft, not yet checked against the evidence" if self.turn.draft else "Reading…"
-        return ""
+        return wording.basis(self.turn.exchange)
 
     def _refresh_evidence(self) -> None:
         turn, desk = self.turn, self._desk
@@ -152,18 +159,26 @@ class TurnView(QWidget):
         self.question.setToolTip(hint)
         controls.set_look(self._bubble, "current bubble" if self.lit else "bubble")
         self._refresh_answer()
+        if turn.calculation is not None and self.calculation is None:
+            self.calculation = CalculationCard(desk, turn)
+            self._workings.addWidget(self.calculation)
 
-        tabs = [desk.workspace.holding(turn.source_of(item)) for item in turn.evidence]
+        tabs = [desk.workspace.holding(source) for source in turn.exchange.sources]
         rotations = [tab and tab.place.rotation for tab in tabs]
-        wanted = (turn.evidence, tabs, rotations) if self.lit else None
+        wanted = (turn.evidence, turn.items, tabs, rotations) if self.lit else None
         if wanted != self._cards_show:
-            self._cards_show, self.cards = wanted, []
+            self._cards_show, self.cards, self.items = wanted, [], None
             controls.clear(self._card_column)
             self._dealing.start()
-        for card in self.cards:
-            card.refresh()
+        for part in (self.calculation, self.items, *self.cards):
+            if part is not None:
+                part.refresh()
 
     def _deal_card(self) -> None:
+        if self.lit and self.turn.items:
+            self.items = ItemList(self._desk, self.turn)
+            self._card_column.addWidget(self.items)
+            return
         if self.cards and self.cards[-1].isHidden():
             self.cards[-1].show()
         elif self.lit and len(self.cards) < len(self.turn.evidence):

@@ -7,8 +7,8 @@ document goes through here, so that it stays text.
 import html
 from collections.abc import Callable
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
     QBoxLayout,
@@ -62,11 +62,18 @@ def label(text: str = "", look: str = "", *, wrap: bool = False) -> QLabel:
     return widget
 
 
-def markup_label(look: str = "") -> QLabel:
+def show_text(widget: QLabel | QPushButton, text: str) -> None:
+    """With nothing to say, it takes no room."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
+def markup_label(look: str = "", *, links: bool = True) -> QLabel:
     """For text built with `as_markup`. Its links are reached by Tab, and only emit a signal."""
     widget = label(look=look, wrap=True)
     widget.setTextFormat(Qt.TextFormat.RichText)
-    widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+    flag = Qt.TextInteractionFlag
+    widget.setTextInteractionFlags(flag.TextBrowserInteraction if links else flag.NoTextInteraction)
     return widget
 
 
@@ -86,6 +93,27 @@ class ElidedLabel(QLabel):
         )
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, text)
+
+
+class Pressable(QFrame):
+    """A frame that acts as a whole on a click, Enter or Space."""
+
+    pressed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.pressed.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self.pressed.emit()
+        else:
+            super().keyPressEvent(event)
 
 
 def picture(name: str, tone: str = "muted") -> QToolButton:

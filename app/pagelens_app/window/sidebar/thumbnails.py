@@ -20,7 +20,7 @@ from pagelens_app.window.viewer.heatmap_overlay import OverlayStyle, paint_evide
 from pagelens_app.window.viewer.page_badges import paint_limits, paint_rank
 from pagelens_app.window.viewer.page_canvas import pages_are_dark
 from pagelens_app.window.viewer.page_layout import page_transform
-from pagelens_app.window.viewer.page_menu import show_page_menu
+from pagelens_app.window.viewer.page_menu import page_menu
 from pagelens_app.window.viewer.page_picture import PagePicture
 from pagelens_app.window.viewer.page_view import PageView
 
@@ -132,7 +132,7 @@ class Thumbnails(QListView):
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
         index = self.indexAt(event.pos()) if by_mouse else self.currentIndex()
         if self._view.tab is not None and index.isValid():
-            show_page_menu(self, event.globalPos(), self._view.tab, self.page_indices[index.row()])
+            page_menu(self, self._view.tab, self.page_indices[index.row()]).popup(event.globalPos())
 
     def _shape(self, tab: OpenDocument, page_index: int) -> QSizeF:
         shape = QSizeF(*tab.document.sizes[page_index]).expandedTo(QSizeF(1, 1))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal
 
+from pagelens.analysis.calculating import corrected
 from pagelens.answering import question as asking
 from pagelens.answering.answer import Draft, Ranking
 from pagelens.answering.question import Question, Scope
@@ -28,6 +29,7 @@ class Conversation(QObject):
     turns_changed = Signal()
     asked = Signal(object)
     ranked = Signal(object)
+    corrected = Signal(object)
     busy_changed = Signal()
 
     def __init__(
@@ -80,6 +82,13 @@ class Conversation(QObject):
         if exchange.answer is None:
             self.delete(turn)
 
+    def correct(self, turn: Turn, symbol: str, figure: str) -> None:
+        """Work a calculation out again with an operand as the user typed it. Raises InputError."""
+        assert turn.exchange.answer is not None
+        turn.take(corrected(turn.exchange.answer, symbol, figure))
+        self._save(turn)
+        self.corrected.emit(turn)
+
     def limits_differ(self, turn: Turn) -> bool:
         """Whether asking a finished turn again would put it under other limits."""
         try:
@@ -102,7 +111,7 @@ class Conversation(QObject):
 
     def present(self, exchange: Exchange) -> Turn:
         """Show an answer that is kept elsewhere, such as in a grid. It is not saved here."""
-        self.turns.append(turn := Turn(exchange, "done"))
+        self.turns.append(turn := Turn(exchange, "done", kept_elsewhere=True))
         self.turns_changed.emit()
         return turn
 
@@ -186,7 +195,8 @@ class Conversation(QObject):
             self.stop([self._running], problem)
 
     def _save(self, turn: Turn) -> None:
-        if all(source.key is not None for source in turn.exchange.sources):
+        sources = turn.exchange.sources
+        if not turn.kept_elsewhere and all(source.key is not None for source in sources):
             self._crew.storage.run(functools.partial(self._store.save, turn.exchange))
 
     def _load(self, tab: OpenDocument) -> None:

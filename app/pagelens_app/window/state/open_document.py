@@ -1,11 +1,13 @@
 """One tab: a document, how far it has been read and indexed, and where the user is in it."""
 
+import functools
 import threading
 from collections import OrderedDict
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
+from pagelens.analysis.tables import Table, tables_on
 from pagelens.conversations import wording
 from pagelens.conversations.exchange import Source
 from pagelens.conversations.shelf import Place
@@ -19,12 +21,17 @@ from pagelens_app.window.workers.reading_thread import Reading
 _PAGES_HELD = 64
 
 
-class Details(NamedTuple):
+@dataclass(frozen=True)
+class Details:
     """What the pointer needs to know about a page."""
 
     words: tuple[Word, ...] = ()
     links: tuple[Link, ...] = ()
     version: str | None = None
+
+    @functools.cached_property
+    def tables(self) -> list[Table]:
+        return tables_on(self.words)
 
 
 class OpenDocument(QObject):

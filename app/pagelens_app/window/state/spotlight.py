@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from pagelens.analysis.results import Citation
 from pagelens.answering.answer import Evidence
 from pagelens_app.window.state.conversation import Conversation
 from pagelens_app.window.state.notices import Notices
@@ -14,13 +15,15 @@ from pagelens_app.window.state.workspace import Workspace
 class Spotlight(QObject):
     changed = Signal()
     revealed = Signal(object)
-    """Evidence to scroll to. Its document is in front."""
+    """Evidence or a Citation to scroll to. Its document is in front."""
 
     def __init__(self, workspace: Workspace, conversation: Conversation, notices: Notices) -> None:
         super().__init__()
         self.turn: Turn | None = None
         self.position = 0
         """In the turn's evidence, from 0."""
+        self.cited: int | None = None
+        """The operand or list item that is being looked at."""
         self.term: int | None = None
         """The one word of the question whose heatmap is shown."""
         self._workspace, self._conversation, self._notices = workspace, conversation, notices
@@ -30,6 +33,10 @@ class Spotlight(QObject):
         conversation.ranked.connect(self._ranked)
         conversation.turns_changed.connect(self._follow_front)
         workspace.current_changed.connect(self._follow_front)
+
+    @property
+    def citation(self) -> Citation | None:
+        return None if self.turn is None or self.cited is None else self.turn.citation(self.cited)
 
     def evidence_in(self, tab: OpenDocument) -> dict[int, tuple[int, Evidence]]:
         """By page index, with its position. Nothing from an earlier version of the file."""
@@ -50,26 +57,38 @@ class Spotlight(QObject):
                     return relevance
         return ()
 
-    def light(self, turn: Turn | None, position: int = 0, term: int | None = None) -> None:
+    def light(
+        self,
+        turn: Turn | None,
+        position: int = 0,
+        term: int | None = None,
+        cited: int | None = None,
+    ) -> None:
         self.turn, self.position, self.term = turn, position, term
+        self.cited = _first_item_on(turn, position) if turn and cited is None else cited
         self._following = False
         self.changed.emit()
 
-    def reveal(self, turn: Turn, position: int = 0) -> None:
+    def reveal(self, turn: Turn, position: int = 0, cited: int | None = None) -> None:
         """Light it, and go to it, opening its file if need be."""
-        self.light(turn, position, self.term if turn is self.turn else None)
+        self.light(turn, position, self.term if turn is self.turn else None, cited)
         if not turn.evidence:
             return
         source = turn.source_of(turn.evidence[position])
         documents = self._workspace.documents
         if tab := self._workspace.holding(source):
             self._workspace.show(tab)
-            self.revealed.emit(turn.evidence[position])
+            self.revealed.emit(self.citation or turn.evidence[position])
         elif any(other.source.same_document(source) for other in documents):
             self._notices.mention(f"{source.name} has changed since this answer: ask it again.")
         elif not self._workspace.at_path(source.path):
-            again = Request(source.path, then=lambda: self.reveal(turn, position))
+            again = Request(source.path, then=lambda: self.reveal(turn, position, cited))
             self._workspace.opener.open(again)
+
+    def reveal_citation(self, turn: Turn, cited: int) -> None:
+        answer, citation = turn.exchange.answer, turn.citation(cited)
+        if answer is not None and citation is not None:
+            self.reveal(turn, answer.evidence_position(citation), cited)
 
     def reveal_page(self, tab: OpenDocument, page_index: int) -> bool:
         """Returns whether that page is evidence."""
@@ -79,7 +98,10 @@ class Spotlight(QObject):
         return lit is not None
 
     def step(self, steps: int) -> None:
-        if self.turn is not None and self.turn.evidence:
+        """Through the items of a list, or else the evidence pages."""
+        if self.turn is not None and self.turn.items:
+            self.reveal_citation(self.turn, ((self.cited or 0) + steps) % len(self.turn.items))
+        elif self.turn is not None and self.turn.evidence:
             self.reveal(self.turn, (self.position + steps) % len(self.turn.evidence))
 
     def toggle_term(self, turn: Turn, term: int) -> None:
@@ -117,3 +139,11 @@ class Spotlight(QObject):
         }
         if self.turn not in turns:
             self.light(self._last_lit.get(front) if front else None)
+
+
+def _first_item_on(turn: Turn, position: int) -> int | None:
+    if not turn.items:
+        return None
+    page = turn.evidence[position].document_index, turn.evidence[position].page
+    on_it = (at for at, item in enumerate(turn.items) if (item.document_index, item.page) == page)
+    return next(on_it, None)

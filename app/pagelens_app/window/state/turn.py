@@ -6,6 +6,7 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
+from pagelens.analysis.results import Calculation, Citation
 from pagelens.answering.answer import Answer, Draft, Evidence, Ranking
 from pagelens.conversations.exchange import Exchange, Source
 
@@ -17,8 +18,9 @@ class Turn(QObject):
     ranked = Signal()
     """The evidence has arrived, or was replaced by the answer's."""
 
-    def __init__(self, exchange: Exchange, stage: Stage) -> None:
+    def __init__(self, exchange: Exchange, stage: Stage, *, kept_elsewhere: bool = False) -> None:
         super().__init__()
+        self.kept_elsewhere = kept_elsewhere
         self.exchange = exchange
         self.stage = stage
         self.ranking: Ranking | None = exchange.answer
@@ -29,6 +31,20 @@ class Turn(QObject):
     @property
     def evidence(self) -> tuple[Evidence, ...]:
         return self.ranking.evidence if self.ranking else ()
+
+    @property
+    def calculation(self) -> Calculation | None:
+        return self.exchange.answer.calculation if self.exchange.answer else None
+
+    @property
+    def items(self) -> tuple[Citation, ...]:
+        """Of a complete list."""
+        answer = self.exchange.answer
+        return answer.listing.items if answer and answer.listing else ()
+
+    def citation(self, index: int) -> Citation | None:
+        """Of an operand or an item."""
+        return self.calculation.operands[index].citation if self.calculation else self.items[index]
 
     def source_of(self, evidence: Evidence) -> Source:
         return self.exchange.sources[evidence.document_index]

@@ -97,12 +97,15 @@ class EvidenceBar(QFrame):
         turn = spotlight.turn
         self.opacity.setValue(round(100 * appearance.opacity))
         self.opacity.setEnabled(appearance.overlay)
-        self.legend.setVisible(appearance.overlay)
+        self.legend.setVisible(appearance.overlay and spotlight.cited is None)
         self.legend.update()
         if turn is None or turn.ranking is None or not turn.evidence:
             self.hide()
             return
-        self.position.setText(f"Evidence {spotlight.position + 1} of {len(turn.evidence)}")
+        if turn.items and spotlight.cited is not None:
+            self.position.setText(f"Item {spotlight.cited + 1:,} of {len(turn.items):,}")
+        else:
+            self.position.setText(f"Evidence {spotlight.position + 1} of {len(turn.evidence)}")
         if spotlight.term is None:
             self.strong_end.setText("Strong match")
         else:

@@ -40,7 +40,7 @@ def paint_evidence(
         painter.setBrush(heat_colour(heat, style.dark))
         painter.drawRects(rects)
     painter.restore()
-    _paint_support(painter, to_device, evidence, style)
+    paint_support(painter, to_device, evidence, style)
 
 
 def blend_under_text(painter: QPainter, dark: bool) -> None:
@@ -51,7 +51,7 @@ def blend_under_text(painter: QPainter, dark: bool) -> None:
     )
 
 
-def _paint_support(
+def paint_support(
     painter: QPainter, to_device: QTransform, evidence: Evidence, style: OverlayStyle
 ) -> None:
     page = to_device.mapRect(QRectF(0, 0, 1, 1))

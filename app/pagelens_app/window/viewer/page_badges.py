@@ -7,11 +7,12 @@ from pagelens_app.window.look.icons import icon
 from pagelens_app.window.look.theme import colour
 from pagelens_app.window.state.limits import Limits
 
-_SIDE = 20
+_SIDE, _DIGIT = 20, 8
 
 
 def paint_rank(painter: QPainter, page: QRectF, rank: int) -> None:
-    disc = QRectF(page.left() - 6, page.top() - 5, _SIDE, _SIDE)
+    width = _SIDE + _DIGIT * max(0, len(str(rank)) - 2)
+    disc = QRectF(page.left() - 6, page.top() - 5, width, _SIDE)
     painter.save()
     _paint_disc(painter, disc, colour("accent"))
     font = painter.font()
@@ -41,4 +42,4 @@ def _paint_disc(painter: QPainter, disc: QRectF, fill: QColor) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(fill)
-    painter.drawEllipse(disc)
+    painter.drawRoundedRect(disc, _SIDE / 2, _SIDE / 2)

@@ -15,6 +15,7 @@ from PySide6.QtGui import (
     QTransform,
 )
 
+from pagelens.analysis.results import Citation
 from pagelens.answering.answer import Evidence
 from pagelens.index.transcript import Match
 from pagelens.pdf.geometry import Box
@@ -27,18 +28,21 @@ from pagelens_app.window.viewer.heatmap_overlay import (
     OverlayStyle,
     blend_under_text,
     paint_evidence,
+    paint_support,
 )
 from pagelens_app.window.viewer.page_badges import paint_limits, paint_rank
 from pagelens_app.window.viewer.page_layout import to_rect
-from pagelens_app.window.viewer.page_menu import show_page_menu
+from pagelens_app.window.viewer.page_menu import page_menu
 from pagelens_app.window.viewer.page_picture import PagePicture
 from pagelens_app.window.viewer.page_view import PageView
 from pagelens_app.window.viewer.pointer import Pointer
+from pagelens_app.window.viewer.table_copy import add_tables
 
 # On a light page, then on a dark one. Purple keeps matches apart from heat and support.
 _SELECTION = QColor("#b9d3ff"), QColor("#1f4487")
 _MATCH = QColor("#e9d5fb"), QColor("#43285e")
 _CURRENT_MATCH = QColor("#cb9bf5"), QColor("#7238a8")
+_CITED = QColor("#ffd75e"), QColor("#80600a")
 _SETTLE_MS = 120
 
 
@@ -113,7 +117,11 @@ class PageCanvas(PageView):
             page_index = (
                 self.locate(event.pos().toPointF())[0] if by_mouse else self.place.page_index
             )
-            show_page_menu(self, event.globalPos(), self.tab, page_index, self.actions())
+            pointed = self.pointer.table_at(event.pos().toPointF()) if by_mouse else None
+            tables = [pointed[1]] if pointed else self.tab.details(page_index).tables
+            menu = page_menu(self, self.tab, page_index, self.actions())
+            add_tables(menu, self._desk, tables)
+            menu.popup(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         link = self.pointer.focused_link
@@ -158,7 +166,12 @@ class PageCanvas(PageView):
         dark, appearance = pages_are_dark(desk), desk.preferences.appearance
         if lit and appearance.overlay:
             style = OverlayStyle(dark, appearance.opacity, desk.spotlight.term)
-            paint_evidence(painter, to_view, lit[1], style)
+            if (cited := desk.spotlight.citation) and lit[0] == desk.spotlight.position:
+                # Without the heat, among which one cell would be lost.
+                _tint(painter, to_view, cited.boxes, _CITED[dark], dark)
+                paint_support(painter, to_view, lit[1], style)
+            else:
+                paint_evidence(painter, to_view, lit[1], style)
             paint_rank(painter, rect, lit[0] + 1)
         for match in desk.search.on_page.get(page_index, ()):
             shades = _CURRENT_MATCH if match == desk.search.current else _MATCH
@@ -169,6 +182,8 @@ class PageCanvas(PageView):
         region = pointer.dragged_region or tab.limits.region
         if region and region[0] == page_index:
             _ring(painter, to_view, region[1], dark)
+        if pointer.table and pointer.table[0] == page_index and not pointer.dragged_region:
+            _ring(painter, to_view, pointer.table[1].box, dark)
         if pointer.focused_link and pointer.focused_link[0] == page_index:
             _ring(painter, to_view, pointer.focused_link[1].box, dark)
         paint_limits(painter, rect, page_index, tab.limits)
@@ -190,7 +205,7 @@ class PageCanvas(PageView):
         if self.tab is not None:
             self.tab.details_arrived.connect(self._repaint)
 
-    def _show_evidence(self, evidence: Evidence) -> None:
+    def _show_evidence(self, evidence: Evidence | Citation) -> None:
         self.show_boxes(evidence.page - 1, evidence.boxes)
 
     def _show_match(self, match: Match) -> None:

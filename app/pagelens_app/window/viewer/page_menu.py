@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -11,9 +11,9 @@ from pagelens_app.window.look.icons import icon
 from pagelens_app.window.state.open_document import OpenDocument
 
 
-def show_page_menu(
-    parent: QWidget, at: QPoint, tab: OpenDocument, page_index: int, first: Sequence[QAction] = ()
-) -> None:
+def page_menu(
+    parent: QWidget, tab: OpenDocument, page_index: int, first: Sequence[QAction] = ()
+) -> QMenu:
     menu = QMenu(parent)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     menu.addActions(first)
@@ -28,4 +28,4 @@ def show_page_menu(
         ("exclude", f"{exclude} This Page", limits.toggling_exclusion(page_index)),
     ]:
         menu.addAction(icon(glyph), caption, functools.partial(tab.set_limits, changed))
-    menu.popup(at)
+    return menu

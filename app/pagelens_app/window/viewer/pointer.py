@@ -1,9 +1,12 @@
-"""What the mouse does on the pages: select words, drag out a region, follow links, pan."""
+"""What the mouse does on the pages: select words, pick a region or a table, follow links, pan."""
+
+from typing import Literal
 
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
+from pagelens.analysis.tables import Table
 from pagelens.pdf.document import Link
 from pagelens.pdf.geometry import Box, union
 from pagelens_app.window.look.controls import as_tooltip
@@ -12,17 +15,25 @@ from pagelens_app.window.viewer.page_layout import to_box
 from pagelens_app.window.viewer.page_view import PageView
 from pagelens_app.window.viewer.selection import Selection, WordRef, nearest_word
 
+Purpose = Literal["limit", "table"]
+
 _SMALLEST_REGION_PIXELS = 6
 
 
 class Pointer(QObject):
     changed = Signal()
     url_chosen = Signal(str)
+    table_chosen = Signal(object)
+    table_dragged = Signal(object, int, object)
+    """An OpenDocument, a page index and a Box."""
 
     def __init__(self, view: PageView) -> None:
         super().__init__(view)
         self.selection: Selection | None = None
-        self.picking_region = False
+        self.picking: Purpose | None = None
+        """What the next drag marks out, if it does not select words."""
+        self.table: tuple[int, Table] | None = None
+        """The one that a click would copy."""
         self.dragged_region: tuple[int, Box] | None = None
         self.focused_link: tuple[int, Link] | None = None
         self._view = view
@@ -35,14 +46,22 @@ class Pointer(QObject):
     def reset(self) -> None:
         self.selection = self.dragged_region = self.focused_link = self._pressed = None
         self._edge_scroll.stop()
-        self.pick_region(False)
+        self.pick(None)
 
-    def pick_region(self, on: bool) -> None:
-        self.picking_region = on
+    def pick(self, purpose: Purpose | None) -> None:
+        """Picking again for the same purpose ends it."""
+        self.picking, self.table = None if purpose == self.picking else purpose, None
         self._view.viewport().setCursor(
-            Qt.CursorShape.CrossCursor if on else Qt.CursorShape.ArrowCursor
+            Qt.CursorShape.CrossCursor if self.picking else Qt.CursorShape.ArrowCursor
         )
         self.changed.emit()
+
+    def table_at(self, position: QPointF) -> tuple[int, Table] | None:
+        page_index, point = self._view.locate(position)
+        for table in self._details(page_index).tables:
+            if table.box.contains(point.x(), point.y()):
+                return page_index, table
+        return None
 
     def select_page(self) -> None:
         page_index = self._view.place.page_index
@@ -120,9 +139,16 @@ class Pointer(QObject):
             return
         if region is not None:
             page = self._view.page_rect(region[0])
-            if region[1].area * page.width() * page.height() >= _SMALLEST_REGION_PIXELS**2:
+            meant = region[1].area * page.width() * page.height() >= _SMALLEST_REGION_PIXELS**2
+            if meant and self.picking == "table":
+                self.table_dragged.emit(tab, *region)
+            elif meant:
                 tab.set_limits(tab.limits.with_region(region))
-            self.pick_region(False)
+            self.pick(None)
+        elif self.picking == "table":
+            if pointed := self.table_at(event.position()):
+                self.table_chosen.emit(pointed[1])
+                self.pick(None)
         elif not self._dragging and (link := self._link_at(*pressed)):
             self.follow(link)
 
@@ -134,7 +160,7 @@ class Pointer(QObject):
     def _drag(self) -> None:
         assert self._pressed is not None
         page_index, start = self._pressed
-        if self.picking_region:
+        if self.picking:
             end = self._view.transform(page_index).inverted()[0].map(self._last)
             self.dragged_region = page_index, to_box(QRectF(start, end).normalized())
             self.changed.emit()
@@ -149,7 +175,10 @@ class Pointer(QObject):
             self._drag()
 
     def _hover(self) -> None:
-        if self.picking_region:
+        if self.picking == "table" and (pointed := self.table_at(self._last)) != self.table:
+            self.table = pointed
+            self.changed.emit()
+        if self.picking:
             return
         page_index, point = self._view.locate(self._last)
         link = self._link_at(page_index, point)

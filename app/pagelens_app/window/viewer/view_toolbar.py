@@ -57,7 +57,7 @@ class ViewToolbar(QFrame):
                 4,
                 controls.divider(),
                 4,
-                *buttons("region", "find"),
+                *buttons("region", "copy_table", "find"),
                 spacing=2,
                 margins=(8, 0, 8, 0),
             )
