@@ -1,9 +1,11 @@
 import json
+import types
 from pathlib import Path
 
+import psutil
 import pytest
 
-from pagelens.models import catalogue, downloads, hardware
+from pagelens.models import catalogue, downloads, hardware, ocr_weights, recommendation
 from pagelens.settings import Settings
 from pagelens_app.window.workers.engine_thread import load_engine
 from tests.app.window import pixels
@@ -19,6 +21,7 @@ SIZE = downloads.size_text(sum(part.size_mb for part in catalogue.downloads_for(
 def newcomer(hub, monkeypatch, start):
     """A first run on a machine with no GPU. The hub's files are filler, which cannot load."""
     monkeypatch.setattr(hardware, "find_gpu", lambda: None)
+    monkeypatch.setattr(psutil, "cpu_count", lambda logical=True: 2)
     for model in catalogue.downloads_for(SMALL):
         hub.stand_in_for(model, size=1_000_000)
     user = start()
@@ -77,6 +80,8 @@ def test_a_failed_download_gives_one_sentence_and_can_be_tried_again(newcomer, h
 def test_a_non_commercial_model_needs_its_licence_accepted(newcomer, hub):
     newcomer.push("Other models")
     dialog = newcomer.dialog("Models")
+    newcomer.until(lambda: "URaG-3B" in newcomer.reads(dialog))
+    newcomer.settle()
     newcomer.push("Use URaG-3B")
     assert LARGE.source.licence in newcomer.reads(dialog)
     newcomer.push("Close")
@@ -89,6 +94,63 @@ def test_a_non_commercial_model_needs_its_licence_accepted(newcomer, hub):
     assert hub.requests == []
 
 
+def test_a_gpu_owner_is_asked_once_whether_the_use_is_commercial(newcomer, start, monkeypatch):
+    monkeypatch.setattr(hardware, "find_gpu", lambda: hardware.Gpu("Card", 8.0))
+    permitted = recommendation.recommended(commercial=True)
+    newcomer.desk.model.refresh()
+    newcomer.push("Yes, commercial")
+    card = newcomer.window.panel.model_card
+    newcomer.until(lambda: f"{permitted.name} suits this computer" in newcomer.reads(card))
+    assert "never been run on its real weights" in newcomer.reads(card)
+    assert not card.accept.isVisible()
+    newcomer.quit()
+
+    user = start()
+    user.desk.model.refresh()
+    user.push(f"{permitted.name} · not downloaded · untested")
+    dialog = user.dialog("Models")
+    user.until(lambda: "Not for commercial use" in user.reads(dialog))
+    untested = sum(not entry.has_been_run for entry in catalogue.entries())
+    assert user.reads(dialog).splitlines().count("Untested") == untested
+    user.push("My use is commercial")
+    user.until(lambda: user.desk.model.entry == LARGE)
+
+
+def test_only_a_strong_processor_is_offered_a_larger_reader(newcomer, monkeypatch):
+    card = newcomer.window.panel.model_card
+    assert "instead" not in newcomer.reads(card)
+    monkeypatch.setattr(psutil, "cpu_count", lambda logical=True: 8)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: types.SimpleNamespace(total=32 << 30))
+    newcomer.desk.model.refresh()
+    name = recommendation.cpu_offer().name
+    newcomer.push(f"Choose {name} instead")
+    newcomer.until(lambda: f"{name} needs downloading" in newcomer.reads(card))
+    assert "instead" not in newcomer.reads(card)
+
+
+def test_learned_tokens_bring_their_own_download_and_never_block_another_model(
+    hub, monkeypatch, start
+):
+    encoder, loads = ocr_weights.default_t5(), []
+    monkeypatch.setattr(hardware, "find_gpu", lambda: None)
+    # The reader is there already.
+    monkeypatch.setattr(catalogue, "downloads_for", lambda entry: [])
+    hub.stand_in_for(encoder, size=1000)
+    model = types.SimpleNamespace(entry=SMALL, hardware=None, configure=lambda settings: False)
+    user = start(loader=lambda settings, *_: loads.append(settings) or model)
+    user.choose("Tools", "Settings")
+    user.dialog("Settings").ocr_mode.setFocus()
+    user.press("End", "Tab", "Down", "Return")
+    user.until(lambda: "The OCR encoder needs downloading" in user.reads())
+    assert (hub.requests, loads) == ([], [])
+    user.push(f"Download {downloads.size_text(encoder.size_mb)}")
+    assert user.until(lambda: loads) == [Settings(ocr_tokens="learned", ocr_pages="global")]
+
+    monkeypatch.setattr(hardware, "choose_model", lambda settings: LARGE)
+    user.desk.model.refresh()
+    assert user.until(lambda: loads[1:])[0].ocr_tokens == "selected"
+
+
 def test_a_model_can_be_removed(newcomer):
     for model in catalogue.downloads_for(SMALL):
         downloads.download(model)
@@ -96,7 +158,8 @@ def test_a_model_can_be_removed(newcomer):
     dialog = newcomer.dialog("Models")
     newcomer.push("Remove SmolVLM-500M")
     newcomer.push("Remove", newcomer.dialog("Remove SmolVLM-500M?"))
-    newcomer.until(lambda: newcomer.reads(dialog).count("Not downloaded") == 2)
+    count = len(catalogue.entries())
+    newcomer.until(lambda: newcomer.reads(dialog).count("Not downloaded") == count)
     assert downloads.missing(catalogue.downloads_for(SMALL)) == catalogue.downloads_for(SMALL)
 
 
@@ -155,7 +218,6 @@ def test_settings_reach_the_engine_and_survive_a_restart(start_with_model, start
     user = start_with_model()
     user.choose("Tools", "Settings")
     dialog = user.dialog("Settings")
-    assert dialog.ocr_mode.findData("learned") == -1
     dialog.top_k.setFocus()
     user.press("Up", "Up", "Tab", "Down", "Tab", "Tab", "Ctrl+A")
     user.type("300")

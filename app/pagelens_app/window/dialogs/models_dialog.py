@@ -2,27 +2,52 @@
 
 import functools
 from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 
 from pagelens.errors import InputError
-from pagelens.models import catalogue, downloads
+from pagelens.models import catalogue, downloads, recommendation
 from pagelens.models.catalogue import HubModel, ModelEntry
 from pagelens_app.window.dialogs import files, prompts
 from pagelens_app.window.dialogs.sheet import Sheet
 from pagelens_app.window.look import controls
 from pagelens_app.window.state.desk import Desk
 
+_LIST_HEIGHT = 410
+_UNTESTED = (
+    "An untested model has never been run in Pagelens on its real weights. "
+    "The command “pagelens models check NAME” tries one on this computer."
+)
+
+
+class _Survey(NamedTuple):
+    missing: dict[ModelEntry, list[HubModel]]
+    too_large: list[ModelEntry]
+    use_matters: bool
+
 
 class ModelsDialog(Sheet):
     def __init__(self, parent: QWidget, desk: Desk) -> None:
-        super().__init__(parent, "Models", 520)
+        super().__init__(parent, "Models", 560)
         self._desk = desk
         self._listed: object = None
         self._rows = controls.column(spacing=8)
         self.problem = controls.label(look="note", wrap=True)
         self.automatic = controls.button("Use what suits this computer", self._use_default, "link")
-        self.body.addLayout(self._rows)
+        self.commercial = QCheckBox("My use is commercial")
+        self.commercial.setChecked(bool(desk.preferences.commercial))
+        self.commercial.toggled.connect(self._state_use)
+        content = QWidget()
+        content.setObjectName("scrolled")
+        content.setLayout(controls.column(self._rows, controls.STRETCH, margins=(0, 0, 2, 0)))
+        scrolled = QScrollArea(widgetResizable=True)
+        scrolled.setWidget(content)
+        scrolled.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scrolled.setFixedHeight(_LIST_HEIGHT)
+        self.add(self.commercial, scrolled, controls.label(_UNTESTED, "caption", wrap=True))
+        self.commercial.hide()
         self.body.addLayout(
             controls.row(
                 controls.button("Load from a folder…", self._pick_folder, "link"),
@@ -37,16 +62,22 @@ class ModelsDialog(Sheet):
         self._look()
 
     def _look(self) -> None:
-        self.run_while_open(self._desk.crew.models, _missing_by_entry, self._list)
+        self.run_while_open(self._desk.crew.models, _survey, self._list)
 
-    def _list(self, missing: dict[ModelEntry, list[HubModel]]) -> None:
-        chosen = self._desk.model.entry
+    def _list(self, survey: _Survey) -> None:
+        chosen, missing = self._desk.model.entry, survey.missing
+        self.commercial.setVisible(survey.use_matters)
         self.automatic.setVisible(self._desk.preferences.settings.model is not None)
-        if self._listed == (chosen, missing):
+        if self._listed == (chosen, survey, self.commercial.isChecked()):
             return
-        self._listed = chosen, missing
+        self._listed = chosen, survey, self.commercial.isChecked()
         controls.clear(self._rows)
-        for entry in missing if chosen is None or chosen in missing else [*missing, chosen]:
+        entries = [*missing] if chosen is None or chosen in missing else [chosen, *missing]
+        for entry in sorted(entries, key=survey.too_large.__contains__):
+            if [entry] == survey.too_large[:1]:
+                heading = controls.label("For a more powerful computer", "muted")
+                heading.setContentsMargins(2, 8, 0, 0)
+                self._rows.addWidget(heading)
             self._rows.addWidget(self._row(entry, missing.get(entry, []), entry == chosen))
 
     def _row(self, entry: ModelEntry, missing: list[HubModel], chosen: bool) -> QWidget:
@@ -57,13 +88,20 @@ class ModelsDialog(Sheet):
             facts = f"{downloads.size_text(size)} · {source.licence} · {state}"
         else:
             facts = "From a folder"
-        header = controls.row(controls.ElidedLabel(entry.name, "strong"), controls.STRETCH)
+        if not entry.has_trained_head:
+            facts += " · No trained retrieval head"
+        header = controls.row(controls.ElidedLabel(entry.name, "strong"))
+        if not entry.has_been_run:
+            header.addWidget(controls.label("Untested", "tag"), 0, Qt.AlignmentFlag.AlignVCenter)
+        header.addStretch(1)
         if isinstance(source, HubModel) and source not in missing:
             remove = controls.button("Remove", functools.partial(self._remove, entry), "link")
             remove.setAccessibleName(f"Remove {entry.name}")
             header.addWidget(remove)
         if chosen:
             header.addWidget(controls.label("In use", "muted"))
+        elif self.commercial.isChecked() and not entry.commercial_use:
+            header.addWidget(controls.label("Not for commercial use", "muted"))
         else:
             use = controls.button("Use", lambda: self._use(entry.name))
             use.setAccessibleName(f"Use {entry.name}")
@@ -80,6 +118,12 @@ class ModelsDialog(Sheet):
     def _use(self, model: str | None) -> None:
         self.problem.hide()
         self._desk.preferences.set_settings(model=model)
+
+    def _state_use(self, commercial: bool) -> None:
+        entry = self._desk.model.entry
+        self._desk.preferences.set_commercial(commercial)
+        if commercial and entry is not None and not entry.commercial_use:
+            self._use_default()
 
     def _use_default(self) -> None:
         self._use(None)
@@ -107,6 +151,10 @@ class ModelsDialog(Sheet):
             self._use(folder)
 
 
-def _missing_by_entry() -> dict[ModelEntry, list[HubModel]]:
+def _survey() -> _Survey:
     entries = catalogue.entries()
-    return {entry: downloads.missing(catalogue.downloads_for(entry)) for entry in entries}
+    return _Survey(
+        {entry: downloads.missing(catalogue.downloads_for(entry)) for entry in entries},
+        [entry for entry in entries if not recommendation.runs_here(entry)],
+        recommendation.asks_about_use(),
+    )

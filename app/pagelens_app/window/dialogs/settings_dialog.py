@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
 
+from pagelens.models import ocr_weights
 from pagelens.models.downloads import size_text
 from pagelens.ocr.scripts import SCRIPTS
 from pagelens_app.window.dialogs.sheet import Sheet
@@ -16,7 +17,9 @@ _OCR_MODES = {
     "selected": "Passages that fit the question",
     "words": "Every word of the kept pages",
     "none": "None: the page images alone",
+    "learned": "Learned tokens (DocVLM; less accurate)",
 }
+_OCR_PAGES = {"page-wise": "Each kept page", "global": "All kept pages together"}
 _DEVICES = {"auto": "Automatic", "cpu": "Processor", "cuda": "NVIDIA GPU", "mps": "Apple GPU"}
 
 
@@ -27,7 +30,11 @@ class SettingsDialog(Sheet):
         now = desk.preferences.settings
         self.top_k = _count(preferences.TOP_K, now.top_k, step=1)
         self.detail = _choice(_DETAILS, now.image_detail)
-        self.ocr_mode = _choice(_OCR_MODES, now.ocr_tokens)
+        entry, modes = desk.model.entry, dict(_OCR_MODES)
+        if entry is not None and ocr_weights.file_of(entry) is None:
+            del modes["learned"]
+        self.ocr_mode = _choice(modes, now.ocr_tokens)
+        self.ocr_pages = _choice(_OCR_PAGES, now.ocr_pages)
         self.ocr_budget = _count(preferences.OCR_BUDGET, now.ocr_budget, step=64)
         self.ocr_budget.setSuffix(" tokens")
         self.script = _choice(SCRIPTS, now.ocr_script)
@@ -45,6 +52,7 @@ class SettingsDialog(Sheet):
                 "Image detail": self.detail,
                 "OCR tokens": self.ocr_mode,
                 "OCR token budget": self.ocr_budget,
+                "Learned tokens for": self.ocr_pages,
             },
             "Scans": {"Writing system": self.script},
             "This computer": {"Run the model on": self.device, "Index size limit": self.cache},
@@ -59,8 +67,8 @@ class SettingsDialog(Sheet):
         form.addRow("", self.in_use)
         self.body.addLayout(form)
         self.offer("Save")
-        self.ocr_mode.currentIndexChanged.connect(self._enable_budget)
-        self._enable_budget()
+        self.ocr_mode.currentIndexChanged.connect(self._follow_mode)
+        self._follow_mode()
         self.run_while_open(desk.crew.errands, desk.cache.size_bytes, self._show_size)
 
     def accept(self) -> None:
@@ -69,6 +77,7 @@ class SettingsDialog(Sheet):
             image_detail=self.detail.currentData(),
             ocr_tokens=self.ocr_mode.currentData(),
             ocr_budget=self._budget(),
+            ocr_pages=self.ocr_pages.currentData(),
             ocr_script=self.script.currentData(),
             device=self.device.currentData(),
             cache_gb=self.cache.value(),
@@ -79,8 +88,9 @@ class SettingsDialog(Sheet):
         budget = self.ocr_budget.value()
         return max(budget, preferences.OCR_BUDGET[0]) if budget else None
 
-    def _enable_budget(self) -> None:
+    def _follow_mode(self) -> None:
         self.ocr_budget.setEnabled(self.ocr_mode.currentData() == "selected")
+        self.ocr_pages.setEnabled(self.ocr_mode.currentData() == "learned")
 
     def _show_size(self, size: int) -> None:
         self.in_use.setText(f"{size_text(size / 1e6)} in use. It can always be rebuilt.")
@@ -90,7 +100,7 @@ def _choice(captions: Mapping[str, str], current: str) -> QComboBox:
     box = QComboBox()
     for value, caption in captions.items():
         box.addItem(caption, value)
-    box.setCurrentIndex(box.findData(current))
+    box.setCurrentIndex(max(box.findData(current), 0))
     return box
 
 

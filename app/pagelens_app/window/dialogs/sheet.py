@@ -31,9 +31,13 @@ class Sheet(QDialog):
             self.body.addWidget(widget)
 
     def run_while_open(
-        self, lane: Lane, work: Callable[[], Result], done: Callable[[Result], object]
+        self,
+        lane: Lane,
+        work: Callable[[], Result],
+        done: Callable[[Result], object],
+        failed: Callable[[Exception], object] | None = None,
     ) -> None:
-        lane.run(work, done, stop=self._closed)
+        lane.run(work, done, failed, self._closed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Qt centres a dialog once, before its layout has settled on a size."""

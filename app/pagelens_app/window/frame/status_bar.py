@@ -100,6 +100,9 @@ class StatusBar(QStatusBar):
         else:
             device = {"cpu": "CPU", "mps": "Apple GPU"}.get(hardware.device, hardware.gpu_name)
             text = f"{entry.name} · {_STAGES.get(model.stage, f'{device}, {hardware.precision}')}"
+        if entry is not None and not entry.has_been_run:
+            text += " · untested"
+        self.model.setToolTip(controls.as_tooltip(" ".join(entry.cautions) if entry else ""))
         self.model.setText(controls.as_caption(text))
         note = (hardware and hardware.gpu_note) or ""
         self.gpu_note.setText(note)

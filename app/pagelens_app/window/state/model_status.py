@@ -5,17 +5,16 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from pagelens.models import catalogue, downloads, hardware
-from pagelens.models.catalogue import HubModel, ModelEntry
+from pagelens.models import ocr_weights
+from pagelens.models.catalogue import ModelEntry
 from pagelens.models.hardware import Hardware
-from pagelens.settings import Settings
+from pagelens_app.window.state import model_choice
 from pagelens_app.window.state.download import Download
 from pagelens_app.window.state.preferences import Preferences
 from pagelens_app.window.workers.crew import Crew
 from pagelens_app.window.workers.failures import sentence
 
-Stage = Literal["choosing", "missing", "loading", "ready", "failed"]
-Choice = tuple[ModelEntry, Hardware, list[HubModel]]
+Stage = Literal["choosing", "asking", "missing", "loading", "ready", "failed"]
 
 
 class ModelStatus(QObject):
@@ -26,6 +25,7 @@ class ModelStatus(QObject):
         self.stage: Stage = "choosing"
         self.entry: ModelEntry | None = None
         self.hardware: Hardware | None = None
+        self.alternative: ModelEntry | None = None
         self.problem = ""
         self.download = Download(crew.downloads)
         self._crew = crew
@@ -38,35 +38,45 @@ class ModelStatus(QObject):
         crew.engine.loaded.connect(self._loaded)
         crew.engine.load_failed.connect(self._load_failed)
 
+    @property
+    def lacks_only_the_encoder(self) -> bool:
+        """Of the learned OCR tokens."""
+        return self.stage == "missing" and self.download.models == [ocr_weights.default_t5()]
+
     def refresh(self) -> None:
         """Load the model that the settings call for, or offer it for download."""
         self._stop.set()
         self._stop = threading.Event()
         self._request += 1
-        settings = self._preferences.settings
+        settings, commercial = self._preferences.settings, self._preferences.commercial
         self._crew.models.run(
-            lambda: _choose(settings),
-            lambda choice: self._chosen(settings, choice),
+            lambda: model_choice.choose(settings, commercial),
+            self._chosen,
             lambda error: self._fail(sentence(error)),
             self._stop,
         )
         self._set_stage("choosing")
 
     def remove(self, entry: ModelEntry) -> None:
-        """Delete a model's files, but for those that another downloaded model uses too."""
         if entry == self.entry:
             self._stop.set()
             self.download.cancel()
             self._crew.engine.unload()
-        self._crew.models.run(lambda: _remove(entry))
+        self._crew.models.run(lambda: model_choice.remove(entry))
         self.refresh()
 
     def shut_down(self) -> None:
         self._stop.set()
         self.download.cancel()
 
-    def _chosen(self, settings: Settings, choice: Choice) -> None:
-        self.entry, self.hardware, missing = choice
+    def _chosen(self, choice: model_choice.Choice | None) -> None:
+        if choice is None:
+            self.entry = self.hardware = None
+            self.download.offer([])
+            self._crew.engine.unload()
+            self._set_stage("asking")
+            return
+        settings, self.entry, self.hardware, missing, self.alternative = choice
         self.download.offer(missing)
         if missing:
             self._crew.engine.unload()
@@ -90,19 +100,3 @@ class ModelStatus(QObject):
     def _set_stage(self, stage: Stage) -> None:
         self.stage = stage
         self.changed.emit()
-
-
-def _choose(settings: Settings) -> Choice:
-    entry = hardware.choose_model(settings)
-    return entry, hardware.detect(settings), downloads.missing(catalogue.downloads_for(entry))
-
-
-def _remove(entry: ModelEntry) -> None:
-    still_needed = {
-        model
-        for other in catalogue.entries()
-        if other != entry and not downloads.missing(catalogue.downloads_for(other))
-        for model in catalogue.downloads_for(other)
-    }
-    for model in set(catalogue.downloads_for(entry)) - still_needed:
-        downloads.remove(model)

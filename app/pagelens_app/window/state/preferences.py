@@ -10,10 +10,9 @@ from PySide6.QtCore import QByteArray, QObject, QSettings, Signal
 
 from pagelens import home
 from pagelens.ocr.scripts import SCRIPTS
-from pagelens.settings import Device, ImageDetail, Settings
+from pagelens.settings import Device, ImageDetail, OcrPages, OcrTokens, Settings
 
 THEMES = ("system", "light", "dark")
-OCR_MODES = ("selected", "words", "none")
 TOP_K = (1, 20)
 OCR_BUDGET = (64, 4096)
 CACHE_GB = (0.1, 1000.0)
@@ -31,6 +30,11 @@ class Appearance:
     conversation: bool = True
 
 
+@dataclass(frozen=True)
+class _Use:
+    commercial: bool
+
+
 def _one_of(choices: Collection[str]) -> Callable[[str], str]:
     return {choice: choice for choice in choices}.__getitem__
 
@@ -45,11 +49,13 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "model": str,
     "device": _one_of(get_args(Device)),
     "top_k": _number(int, TOP_K),
-    "ocr_tokens": _one_of(OCR_MODES),
+    "ocr_tokens": _one_of(get_args(OcrTokens)),
+    "ocr_pages": _one_of(get_args(OcrPages)),
     "ocr_budget": _number(int, OCR_BUDGET),
     "image_detail": _one_of(get_args(ImageDetail)),
     "ocr_script": _one_of(SCRIPTS),
     "cache_gb": _number(float, CACHE_GB),
+    "commercial": _flag,
     "theme": _one_of(THEMES),
     "dark_pages": _flag,
     "overlay": _flag,
@@ -73,12 +79,19 @@ class Preferences(QObject):
         self._file = QSettings(str(path), QSettings.Format.IniFormat)
         self.settings = Settings(**self._read(Settings))
         self.appearance = Appearance(**self._read(Appearance))
+        self.commercial: bool | None = self._read(_Use).get("commercial")
+        """Whether the use is. None until the user has said."""
 
     def set_settings(self, **changes: Any) -> None:
         before, self.settings = self.settings, dataclasses.replace(self.settings, **changes)
         if self.settings != before:
             self._write(changes)
             self.settings_changed.emit(before)
+
+    def set_commercial(self, commercial: bool) -> None:
+        self.commercial = commercial
+        self._write({"commercial": commercial})
+        self.settings_changed.emit(self.settings)
 
     def set_appearance(self, **changes: Any) -> None:
         before, self.appearance = self.appearance, dataclasses.replace(self.appearance, **changes)
