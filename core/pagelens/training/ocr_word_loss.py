@@ -9,20 +9,24 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
-from torch.nn.functional import cosine_similarity
+from torch.nn.functional import cosine_similarity, normalize
 
 from pagelens.models.backbone import Backbone
+from pagelens.models.decoder import Decoder
 from pagelens.models.ocr_encoder import OcrInput, stretches
 from pagelens.text.terms import terms
 from pagelens.training.ocr_pages import answer_spans
 
 _FILLER_WEIGHT = 0.1
 _ANSWER_WEIGHT = 8.0
+_DECOYS = 1024
+_SHARPNESS = 20.0
+_CONFUSION_WEIGHT = 0.5
 
 
 def word_loss(backbone: Backbone, tokens: Tensor, ocr: OcrInput, answers: Sequence[str]) -> Tensor:
-    """How far [outputs, width] is, in direction and length, from the weighted mean of the model's
-    own embeddings of each output's stretch of the text."""
+    """How far [outputs, width] is from the model's own embeddings of each output's stretch of the
+    text. Where a stretch holds the answer, that counts most."""
     text = " " + ocr.text
     ids, ends = backbone.tokenizer.encode_with_ends(text)
     pieces = [text[start:end] for start, end in itertools.pairwise([0, *ends])]
@@ -37,10 +41,24 @@ def word_loss(backbone: Backbone, tokens: Tensor, ocr: OcrInput, answers: Sequen
     )  # each [tokens + 1], in characters of the OCR text
     overlap = (ours[:-1, None] < theirs[1:]) & (theirs[:-1] < ours[1:, None])
     shares = (stretches(len(ocr.ids), len(tokens)).float() @ overlap.float()).sign() * weights
-    shares, embeddings = shares.to(tokens.device), backbone.decoder.embed(ids).float()
+    return _resemblance(backbone.decoder, tokens.float(), torch.tensor(ids), shares)
 
-    tokens = tokens.float()
-    turned = 1 - cosine_similarity(tokens, shares @ embeddings)
-    stretched = (tokens.norm(dim=1) / embeddings.norm(dim=1).mean()).log().square()
-    importance = shares.amax(dim=1)
-    return (importance * (turned + stretched)).sum() / importance.sum().clamp(min=_FILLER_WEIGHT)
+
+def _resemblance(decoder: Decoder, tokens: Tensor, ids: Tensor, shares: Tensor) -> Tensor:
+    """From [outputs, width] and the [outputs, ids] that each should hold of the text's tokens.
+
+    The cosine alone is met best by outputs that all lie near the mean embedding, which the language
+    model cannot read. So an output must also tell its own tokens from the others and from decoys.
+    """
+    shares = shares.to(tokens.device)
+    importance, shares = shares.amax(dim=1), normalize(shares, p=1)
+    distinct, places = ids.unique(return_inverse=True)
+    decoys = torch.randint(decoder.output_head.out_features, (_DECOYS,))
+    candidates = decoder.embed(torch.cat([distinct, decoys])).float()
+    own = candidates[places]
+    odds = (_SHARPNESS * normalize(tokens) @ normalize(candidates).T).log_softmax(dim=1)
+    confused = -(shares * odds[:, places]).sum(dim=1)
+    turned = 1 - cosine_similarity(tokens, shares @ own - own.mean(dim=0))
+    stretched = (tokens.norm(dim=1) / own.norm(dim=1).mean()).log().square()
+    each = _CONFUSION_WEIGHT * confused + turned + stretched
+    return (importance * each).sum() / importance.sum().clamp(min=_FILLER_WEIGHT)
