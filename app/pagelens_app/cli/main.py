@@ -1,7 +1,9 @@
 """The `pagelens` command. Expected failures become one sentence and an exit status here."""
 
 import argparse
+import atexit
 import functools
+import gc
 import io
 import logging
 import os
@@ -15,6 +17,7 @@ from pagelens_app.cli import (
     analyze_command,
     document_commands,
     eval_command,
+    grid_command,
     models_command,
     output,
     train_command,
@@ -32,6 +35,11 @@ _COMMANDS = {
         "find the evidence for a question, best first",
         document_commands.add_question_arguments,
         document_commands.ask_or_search,
+    ),
+    "grid": (
+        "put a list of questions to each of many files",
+        grid_command.add_arguments,
+        grid_command.run,
     ),
     "index": (
         "build the index ahead of time",
@@ -84,6 +92,13 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _collect_garbage_rarely() -> None:
+    """torch and transformers bring a million objects. Walking them again and again as they come,
+    and once more at exit, would be a quarter of a short command's time."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
@@ -96,6 +111,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             return launch.main(words)
         arguments = _parser().parse_args(words)
         logs.start()
+        if argv is None:
+            _collect_garbage_rarely()
         arguments.run(arguments)
         sys.stdout.flush()
     except PagelensError as error:

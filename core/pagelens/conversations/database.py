@@ -1,4 +1,4 @@
-"""The SQLite file behind the shelf and the conversations."""
+"""The SQLite file behind the shelf, the conversations and the collections."""
 
 import contextlib
 import sqlite3
@@ -8,7 +8,7 @@ from pathlib import Path
 from pagelens import home
 from pagelens.errors import PagelensError
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -30,6 +30,42 @@ CREATE TABLE IF NOT EXISTS sources (
     key INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
     exchange TEXT NOT NULL REFERENCES exchanges ON DELETE CASCADE,
     PRIMARY KEY (key, exchange)
+);
+CREATE TABLE IF NOT EXISTS collections (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    running INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE IF NOT EXISTS files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    collection INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
+    path BLOB NOT NULL,
+    content_hash TEXT,
+    state TEXT NOT NULL DEFAULT '[[], null, null]',
+    UNIQUE (collection, path)
+);
+CREATE TABLE IF NOT EXISTS questions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    collection INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
+    text TEXT NOT NULL,
+    UNIQUE (collection, text)
+);
+CREATE TABLE IF NOT EXISTS cells (
+    id TEXT PRIMARY KEY,
+    file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
+    question INTEGER NOT NULL REFERENCES questions ON DELETE CASCADE,
+    content_hash TEXT NOT NULL,
+    checked INTEGER NOT NULL DEFAULT 0,
+    summary TEXT NOT NULL,
+    record BLOB NOT NULL,
+    UNIQUE (file, question)
+);
+CREATE TABLE IF NOT EXISTS collection_exchanges (
+    id TEXT PRIMARY KEY,
+    collection INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
+    asked_at REAL NOT NULL,
+    content_hashes TEXT NOT NULL,
+    record BLOB NOT NULL
 );
 PRAGMA user_version = {SCHEMA_VERSION};
 COMMIT;
@@ -65,7 +101,7 @@ class Database:
                 "The saved conversations come from a newer Pagelens, "
                 "so this one leaves them alone and saves none."
             )
-        if version == 0:
+        if version < SCHEMA_VERSION:
             connection.executescript(_SCHEMA)
 
     def _explain(self, error: Exception) -> str:

@@ -15,6 +15,13 @@ from pagelens.conversations.exchange import Source
 
 Zoom = Literal["width", "page"] | float
 
+_FORGET_IN_COLLECTIONS = (
+    "DELETE FROM files WHERE content_hash = ?",
+    "DELETE FROM files WHERE path IN (SELECT path FROM sightings WHERE content_hash = ?)",
+    "DELETE FROM cells WHERE content_hash = ?",
+    "DELETE FROM collection_exchanges WHERE instr(content_hashes, ?)",
+)
+
 
 @dataclass(frozen=True)
 class Place:
@@ -79,19 +86,22 @@ class Shelf:
             connection.execute("UPDATE sightings SET recent = 0")
 
     def forget(self, content_hash: str) -> set[str]:
-        """Remove a document and every exchange that drew on it.
+        """Remove a document, every exchange that drew on it, and its row in every collection.
 
         Returns the hashes of all its versions, for the caller to remove from the index.
         """
         keys = "(SELECT key FROM sightings WHERE content_hash = ?)"
         with self._database.transaction() as connection:
-            versions = connection.execute(
+            seen = connection.execute(
                 f"SELECT content_hash FROM sightings WHERE key IN {keys}", [content_hash]
-            ).fetchall()
+            )
+            versions = {content_hash, *(version for (version,) in seen)}
+            for statement in _FORGET_IN_COLLECTIONS:
+                connection.executemany(statement, [[version] for version in versions])
             connection.execute(
                 "DELETE FROM exchanges "
                 f"WHERE id IN (SELECT exchange FROM sources WHERE key IN {keys})",
                 [content_hash],
             )
             connection.execute(f"DELETE FROM documents WHERE key IN {keys}", [content_hash])
-        return {content_hash, *(version for (version,) in versions)}
+        return versions

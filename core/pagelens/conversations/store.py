@@ -2,6 +2,7 @@
 
 import logging
 import zlib
+from collections.abc import Iterable
 
 from pagelens.conversations.database import Database
 from pagelens.conversations.exchange import Exchange, from_bytes, to_bytes
@@ -35,14 +36,19 @@ class ConversationStore:
                 "WHERE key = ? ORDER BY asked_at",
                 [key],
             ).fetchall()
-        exchanges = []
-        for exchange_id, record in rows:
-            try:
-                exchanges.append(from_bytes(record))
-            except zlib.error:
-                log.warning("Skipping the damaged exchange %s", exchange_id)
-        return exchanges
+        return sound_exchanges(rows)
 
     def delete(self, exchange_id: str) -> None:
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM exchanges WHERE id = ?", [exchange_id])
+
+
+def sound_exchanges(rows: Iterable[tuple[str, bytes]]) -> list[Exchange]:
+    """From their ids and records. A damaged record costs only itself."""
+    exchanges = []
+    for exchange_id, record in rows:
+        try:
+            exchanges.append(from_bytes(record))
+        except zlib.error:
+            log.warning("Skipping the damaged exchange %s", exchange_id)
+    return exchanges

@@ -18,7 +18,7 @@ from pagelens.pdf.navigation import Highlight, Link, OutlineEntry
 from pagelens.pdf.reading import FileKey, Reading, Token
 from pagelens.workers.worker import OverrunError, Worker, WorkerError
 
-__all__ = ["SUFFIXES", "Document", "Highlight", "Link", "OutlineEntry"]
+__all__ = ["SUFFIXES", "Document", "Highlight", "Link", "OutlineEntry", "hash_file", "stamp_of"]
 
 SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
 
@@ -40,7 +40,7 @@ class Document:
         try:
             self._file = Path(self.path).expanduser().absolute()
             stamp = self._usable_stamp()
-            self.content_hash = _hash(self._file)
+            self.content_hash = hash_file(self._file)
         except FileNotFoundError:
             raise InputError(f"{self.path} does not exist.") from None
         except (OSError, ValueError, RuntimeError) as error:
@@ -135,11 +135,11 @@ class Document:
 
     def check_unchanged(self) -> None:
         try:
-            stamp = _stamp(self._file.stat())
+            stamp = stamp_of(self._file.stat())
             if stamp == self._key.stamp:
                 return
             # Backup and sync tools touch files without changing them.
-            if stamp[0] == self._key.stamp[0] and _hash(self._file) == self.content_hash:
+            if stamp[0] == self._key.stamp[0] and hash_file(self._file) == self.content_hash:
                 self._key = self._key._replace(stamp=stamp)
                 return
         except OSError:
@@ -158,7 +158,7 @@ class Document:
                 f"{self.name} is {status.st_size / 1e9:,.1f} GB, "
                 f"and the limit is {limits.MAX_FILE_BYTES / 1e9:.0f} GB."
             )
-        return _stamp(status)
+        return stamp_of(status)
 
     def _describe(self) -> tuple:
         try:
@@ -200,10 +200,10 @@ class Document:
             self.check_unchanged()
 
 
-def _stamp(status: os.stat_result) -> tuple[int, ...]:
+def stamp_of(status: os.stat_result) -> tuple[int, ...]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
-def _hash(path: Path) -> str:
+def hash_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]

@@ -1,0 +1,159 @@
+"""A list's file as rows of cells, however Notepad, Excel or their kin have saved it."""
+
+import contextlib
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from pagelens.errors import InputError
+
+if TYPE_CHECKING:
+    from openpyxl.worksheet._read_only import ReadOnlyWorksheet
+
+MAX_BYTES = 20_000_000
+_MAX_UNPACKED_BYTES = 100_000_000
+_MAX_ROWS, _MAX_COLUMNS = 100_000, 256
+_LINE_END = re.compile(r"\r\n|[\r\n\u2028\x0b]")
+_DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[\r\n]+', re.IGNORECASE)
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
+    b"{\\rtf": "rich text",
+    b"%PDF": "a PDF",
+}
+
+
+class Line(NamedTuple):
+    number: int
+    """As an editor or a spreadsheet shows it."""
+    cells: list[str]
+
+
+def read_bytes(path: str) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, the limit for a list.")
+    for start, kind in _OTHER_FORMATS.items():
+        if content.startswith(start):
+            raise _not_a_list(path, kind)
+    return content
+
+
+def decoded(path: str, content: bytes) -> str:
+    # Like openpyxl below, it is too slow to import at every start.
+    import chardet
+
+    encoding = chardet.detect(content, max_bytes=MAX_BYTES)["encoding"]
+    try:
+        return content.decode(encoding or "").removeprefix("\ufeff")
+    except (LookupError, UnicodeDecodeError):
+        raise _not_a_list(path, "not text") from None
+
+
+def text_lines(text: str) -> list[Line]:
+    return _filled(Line(at, [line]) for at, line in enumerate(_LINE_END.split(text), 1))
+
+
+def delimited_lines(path: str, text: str, is_header: Callable[[str], object]) -> list[Line]:
+    """Split into columns if it has any. A comma inside a question is not a separator."""
+    is_csv = Path(path).suffix.lower() in (".csv", ".tsv")
+    separators = "\t;,"
+    if declared := _DECLARED_SEPARATOR.match(text):
+        separators, text = declared[1], "\n" + text[declared.end() :]
+    for separator in separators:
+        lines = _split(text, separator)
+        wide = [line for line in lines if len(line.cells) > 1]
+        if not wide:
+            continue
+        header = next((line for line in lines[:10] if any(map(is_header, line.cells))), None)
+        if header in wide:
+            _refuse_overflow(path, lines, header, separator)
+            return lines
+        if separator == "\t":
+            return lines
+        if is_csv and 2 * sum(_has_columns(line, separator) for line in wide) > len(lines):
+            narrowest = min(wide, key=lambda line: len(line.cells))
+            _refuse_overflow(path, lines, narrowest, separator)
+            return lines
+    # Excel quotes a lone cell that holds a comma or a line break, also in a text file.
+    return _split(text, "\0") or text_lines(text)
+
+
+def sheets(path: str, content: bytes) -> dict[str, list[Line]]:
+    """The visible sheets that hold anything, with formulas as their last values."""
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            unpacked = sum(entry.file_size for entry in archive.infolist())
+        if unpacked > _MAX_UNPACKED_BYTES:
+            raise InputError(f"{path} is too large a workbook: copy the questions to a new one.")
+        # It warns of every feature that it would not write back.
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            with contextlib.closing(book):
+                found = {
+                    sheet.title: _filled(_sheet_lines(path, sheet))
+                    for sheet in book.worksheets
+                    if sheet.sheet_state == "visible"
+                }
+    except InputError:
+        raise
+    except Exception:
+        # A damaged workbook fails in the zip, XML or cell reader, each in ways of its own.
+        raise _not_a_list(path, "damaged, or not an Excel workbook") from None
+    return {title: lines for title, lines in found.items() if lines}
+
+
+def _sheet_lines(path: str, sheet: "ReadOnlyWorksheet") -> Iterator[Line]:
+    from openpyxl.utils.escape import unescape
+
+    # Some programs write a size that is too small, and formatting makes it far too large.
+    sheet.reset_dimensions()
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        cells = ["" if value is None else unescape(str(value)) for value in values[:_MAX_COLUMNS]]
+        if number > _MAX_ROWS and any(cells):
+            raise InputError(f"{path} has more than {_MAX_ROWS:,} rows, the limit for a list.")
+        yield Line(number, cells)
+
+
+def _split(text: str, separator: str) -> list[Line]:
+    """Nothing if its quotation marks are not a spreadsheet's."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
+    try:
+        return _filled(Line(reader.line_num, cells) for cells in reader)
+    except csv.Error:
+        return []
+
+
+def _has_columns(line: Line, separator: str) -> bool:
+    """A spreadsheet puts no space after a separator, and a sentence does."""
+    text = _THOUSANDS.sub("", separator.join(line.cells))
+    return line.cells[0].isdecimal() or bool(re.search(f"{re.escape(separator)}(?! )", text))
+
+
+def _refuse_overflow(path: str, lines: list[Line], model: Line, separator: str) -> None:
+    """Or a question would be cut short at its first comma."""
+    for line in lines:
+        if separator != "\t" and any(map(str.strip, line.cells[len(model.cells) :])):
+            raise InputError(
+                f"Line {line.number} of {path} has more columns than line {model.number}: "
+                f'put a question that holds "{separator}" between double quotes.'
+            )
+
+
+def _filled(lines: Iterator[Line]) -> list[Line]:
+    return [line for line in lines if any(map(str.strip, line.cells))]
+
+
+def _not_a_list(path: str, kind: str) -> InputError:
+    return InputError(f"{path} is {kind}: save the questions as plain text, CSV or XLSX.")
