@@ -51,6 +51,7 @@ class Welcome(QWidget):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.open = controls.button("Open a file…", actions["open"].trigger, "primary")
         self.sample = controls.button("Try the sample", actions["sample"].trigger)
+        many = controls.button("Ask many files at once…", actions["new_collection"].trigger, "link")
         self._zone.setLayout(
             controls.column(
                 controls.row(controls.STRETCH, logo, controls.STRETCH),
@@ -58,8 +59,9 @@ class Welcome(QWidget):
                 promise,
                 8,
                 controls.row(controls.STRETCH, self.open, self.sample, controls.STRETCH, spacing=8),
+                controls.row(controls.STRETCH, many, controls.STRETCH),
                 spacing=10,
-                margins=(20, 38, 20, 42),
+                margins=(20, 38, 20, 24),
             )
         )
 

@@ -7,6 +7,7 @@ from pagelens.conversations.shelf import Shelf
 from pagelens.conversations.store import ConversationStore
 from pagelens.index.page_cache import PageCache
 from pagelens.settings import Settings
+from pagelens_app.window.grid.collections import Collections
 from pagelens_app.window.state.conversation import Conversation
 from pagelens_app.window.state.model_status import ModelStatus
 from pagelens_app.window.state.notices import Notices
@@ -43,6 +44,9 @@ class Desk(QObject):
         self.spotlight = Spotlight(self.workspace, self.conversation, self.notices)
         self.span = Span(self.workspace)
         self.search = Search(self.workspace, crew.errands)
+        self.collections = Collections(
+            database, crew, self.cache, self.workspace, self.model, self.notices
+        )
 
         for lane in crew.lanes:
             lane.failed.connect(self.notices.warn)
@@ -51,6 +55,7 @@ class Desk(QObject):
 
     def shut_down(self) -> None:
         """Saves what is unsaved, and returns when every thread and process has ended."""
+        self.collections.shut_down()
         self.conversation.stop()
         self.model.shut_down()
         self.problems.download.cancel()
