@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--limit", type=int, default=100, metavar="N", help="most questions (default: 100)")
     add("--json", action="store_true", help="print the figures as JSON")
     train_command.add_corpus_arguments(parser, _PAPERS_PAGES)
+    train_command.add_page_tokens(parser)
     # The paper's analysis takes a quarter of the usual pixels.
     parser.set_defaults(image_detail="low")
 
@@ -38,7 +39,9 @@ def run(arguments: argparse.Namespace) -> None:
                 f"{arguments.out} cannot be made a folder ({error.strerror})."
             ) from None
         analysis = layer_analysis.analyse(
-            start.load_index(entry, library.settings, library.cache),
+            start.load_index(
+                start.reshaped(entry, None, arguments.page_tokens), library.settings, library.cache
+            ),
             corpus,
             examples,
             lambda done: print(f"Question {done} of {len(examples)}", file=sys.stderr),

@@ -4,7 +4,8 @@ import argparse
 import contextlib
 import dataclasses
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +17,15 @@ if TYPE_CHECKING:
     from pagelens.models.catalogue import ModelEntry
     from pagelens.training.corpus import Corpus
 
-_REPORTS = 100
-"""Most lines of progress in a run."""
+_REPORT_EVERY_S = 5
+
+
+def add_page_tokens(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--page-tokens",
+        choices=("image", "words"),
+        help="what a page is to the model; the paper's is image (default: the model's)",
+    )
 
 
 def _add_retrieval_options(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +38,7 @@ def _add_retrieval_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--layer", type=int, metavar="N", help="layers before a new head (default: the model's)"
     )
+    add_page_tokens(parser)
 
 
 _STAGES = {
@@ -45,7 +54,7 @@ def add_corpus_arguments(parser: argparse.ArgumentParser, max_pages: int) -> Non
     add("--documents", type=Path, required=True, metavar="FOLDER", help="their PDFs or page images")
     add("--split", help="the split to use, where SAMPLES holds several")
     add("--max-pages", type=int, default=max_pages, metavar="N", help="most pages for a question")
-    options.add_model_options(parser)
+    options.add_loading_options(parser)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -105,11 +114,19 @@ def run(arguments: argparse.Namespace) -> None:
             ensure(ocr_options.downloads(arguments, entry), arguments.accept_licence)
         from pagelens.training import start
 
-        start.run(recipe, entry, library.settings, corpus, library.cache, arguments.out, _report)
-    print(f"Done. Use the model with --model {arguments.out}", file=sys.stderr)
+        out, settings = arguments.out, library.settings
+        has_written = start.run(recipe, entry, settings, corpus, library.cache, out, _reporter())
+    if has_written:
+        print(f"Done. Use the model with --model {out}", file=sys.stderr)
 
 
-def _report(metrics: dict[str, Any], steps: int) -> None:
-    step = metrics["step"]
-    if step in (1, steps) or step % max(1, steps // _REPORTS) == 0:
-        print(f"Step {step} of {steps}: loss {metrics['loss']:.4f}", file=sys.stderr)
+def _reporter() -> Callable[[dict[str, Any], int], None]:
+    due = 0.0
+
+    def report(metrics: dict[str, Any], steps: int) -> None:
+        nonlocal due
+        if time.monotonic() >= due or metrics["step"] == steps:
+            print(f"Step {metrics['step']} of {steps}: loss {metrics['loss']:.4f}", file=sys.stderr)
+            due = time.monotonic() + _REPORT_EVERY_S
+
+    return report

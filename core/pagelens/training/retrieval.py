@@ -89,10 +89,10 @@ class RetrievalStage(Stage):
 
 def _first_head(setup: Setup) -> Head:
     model, options = setup.model, setup.recipe.options
-    if options.get("layer") and options.get("head") == "current":
-        raise InputError("The model's head fits only its own layer: use --head new with --layer.")
-    was_trained = model.entry.head == "checkpoint" or model.entry.trained_file(trained_folder.HEAD)
-    default = "current" if was_trained and not options.get("layer") else "new"
+    has_moved = options.get("layer") or options.get("page_tokens")
+    if has_moved and options.get("head") == "current":
+        raise InputError("--layer and --page-tokens need a new head: leave out --head current.")
+    default = "current" if model.entry.has_trained_head and not has_moved else "new"
     if (options.get("head") or default) == "current":
         return copy.deepcopy(model.head)
     return heads.new_head(model.backbone.decoder.width)

@@ -4,10 +4,12 @@ import contextlib
 import dataclasses
 import pkgutil
 from pathlib import Path
+from typing import Literal
 
 import torch
 from accelerate import Accelerator
 
+from pagelens.errors import InputError
 from pagelens.index.page_cache import PageCache
 from pagelens.index.page_index import PageIndex
 from pagelens.index.tensor_store import digest
@@ -28,18 +30,30 @@ _STAGES = {
     "joint": "pagelens.training.joint:JointStage",
     "ocr": "pagelens.training.ocr:OcrStage",
 }
+_JOINT_WINDOW = 100
+"""The most pages that the paper encoded together."""
 
 
 def training_hardware(settings: Settings) -> Hardware:
     """As for answering, but never int8, which has no gradients, or fp16, which loses small ones."""
     machine = hardware.detect(settings)
-    if machine.precision == "nf4":
-        dtype_name = "fp32" if machine.dtype_name == "fp16" else machine.dtype_name
-        return dataclasses.replace(machine, dtype_name=dtype_name)
-    if machine.precision in ("bf16", "fp32"):
-        return machine
-    has_bf16 = machine.device == "cpu" and hardware.cpu_has_bf16()
-    return hardware.detect(dataclasses.replace(settings, precision="bf16" if has_bf16 else "fp32"))
+    dtype_name = "fp32" if machine.dtype_name == "fp16" else machine.dtype_name
+    precision = "nf4" if machine.precision == "nf4" else dtype_name
+    return dataclasses.replace(machine, precision=precision, dtype_name=dtype_name, trains=True)
+
+
+def reshaped(
+    entry: ModelEntry, layer: int | None, page_tokens: Literal["image", "words"] | None
+) -> ModelEntry:
+    """The entry with its head at another layer, or its pages in another form."""
+    if layer is not None:
+        if layer < 1:
+            raise InputError("--layer must be at least 1.")
+        entry = dataclasses.replace(entry, retrieval_layer=layer)
+    if page_tokens and page_tokens != entry.page_tokens:
+        window = _JOINT_WINDOW if page_tokens == "image" else 0
+        entry = dataclasses.replace(entry, page_tokens=page_tokens, joint_window=window)
+    return entry
 
 
 def load_index(
@@ -47,10 +61,6 @@ def load_index(
 ) -> PageIndex:
     index = PageIndex(load_model(entry, training_hardware(settings), adapter=adapter), cache)
     index.detail = settings.image_detail
-    # At its first use on a CPU, bitsandbytes repacks a layer for a kernel that has no gradient.
-    for module in index.model.backbone.decoder.text_model.modules():
-        if hasattr(module, "support_avx512bf16_for_cpu"):
-            module.support_avx512bf16_for_cpu = False  # type: ignore[assignment]
     return index
 
 
@@ -62,12 +72,11 @@ def run(
     cache: PageCache,
     out: Path,
     report: loop.Report = lambda *_: None,
-) -> None:
-    """Everything that `entry` needs from the hub must be present."""
+) -> bool:
+    """`entry` must have been downloaded. Returns whether this process is the one that wrote."""
     # This comes before the model, since it gives each process its own GPU.
     accelerator = Accelerator(cpu=training_hardware(settings).device == "cpu")
-    if layer := recipe.options.get("layer"):
-        entry = dataclasses.replace(entry, retrieval_layer=layer)
+    entry = reshaped(entry, recipe.options.get("layer"), recipe.options.get("page_tokens"))
     conditions = {
         **recipe.options,
         **dataclasses.asdict(recipe),
@@ -85,4 +94,6 @@ def run(
         torch.manual_seed(recipe.seed)
         setup = Setup(index.model, index, cache, corpus, corpus.samples, recipe)
         loop.train(pkgutil.resolve_name(_STAGES[recipe.stage])(setup), folder, accelerator, report)
+    is_main = accelerator.is_main_process
     accelerator.end_training()
+    return is_main

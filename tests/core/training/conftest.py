@@ -1,7 +1,10 @@
 import pytest
 
 from pagelens.models import qwen_vl
+from tests.tiny_backbones import tiny
 from tests.trainings import bench_in
+
+__all__ = ["tiny"]
 
 
 @pytest.fixture(scope="session")

@@ -186,6 +186,22 @@ def test_adapters_train_over_four_bit_weights(bench, tiny_model, tmp_path):
     assert losses[1] < losses[0]
 
 
+@pytest.mark.parametrize("architecture", ["qwen3_vl", "qwen3_5"])
+def test_backbones_with_deepstack_or_recurrence_learn_from_page_images(
+    bench, tiny, architecture, tmp_path
+):
+    first = Recipe("retrieval", steps=1, batch_size=1, options={"page_tokens": "image"})
+    start = bench.train(tiny(architecture).folder, first, tmp_path / "first")
+    out = bench.train(start, dataclasses.replace(JOINT, steps=2, batch_size=4), tmp_path / "out")
+    assert metrics(out)[1] < metrics(out)[0]
+    setup = bench.setup(start, first)
+    asked, pages = FrozenStates(setup).of(setup.corpus.example(setup.samples[0]))
+    head = setup.model.head
+    scores = torch.stack([page_score(asked.vectors(head), page.vectors(head)) for page in pages])
+    torch.testing.assert_close(scores, product_scores(setup, setup.samples[0])[0])
+    assert bench.setup(out, JOINT).model.entry.page_tokens == "image"
+
+
 def test_a_finished_run_takes_more_steps_but_no_other_recipe(bench, model, runs, tmp_path):
     out = shutil.copytree(runs["retrieval"], tmp_path / "out")
     with pytest.raises(InputError, match="another batch size"):
