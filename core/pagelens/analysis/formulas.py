@@ -55,6 +55,16 @@ def names_in(tree: ast.expr) -> list[str]:
     return [node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in called]
 
 
+def rewritten(node: ast.expr, rewrite: Callable[[ast.expr], str]) -> str:
+    """A number, or an operation in brackets with each of its sides rewritten."""
+    match node:
+        case ast.BinOp(left, sign, right):
+            node = ast.BinOp(ast.Name(rewrite(left)), sign, ast.Name(rewrite(right)))
+        case ast.UnaryOp(sign, inner):
+            node = ast.UnaryOp(sign, ast.Name(rewrite(inner)))
+    return f"({ast.unparse(node)})"
+
+
 def tidy(formula: str) -> str:
     """Without the brackets that it does not need."""
     return ast.unparse(ast.parse(formula, mode="eval"))

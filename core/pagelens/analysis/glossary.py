@@ -76,6 +76,14 @@ def load() -> Glossary:
         raise GlossaryError(f"The glossary {path} cannot be used: {error}.") from error
 
 
+def check(text: str) -> None:
+    """Raises GlossaryError unless the text would do as the user's file."""
+    try:
+        _with_own(text)
+    except ValueError as error:
+        raise GlossaryError(f"The glossary cannot be used: {error}.") from error
+
+
 def shipped() -> Glossary:
     return _with_own("")
 

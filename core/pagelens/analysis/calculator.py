@@ -1,0 +1,189 @@
+"""Decides whether a question is a calculation, and which reading of it the pages bear out."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+from functools import cached_property
+
+from pagelens.analysis import formulas, instructions, operations, phrases
+from pagelens.analysis.calculating import worked_out
+from pagelens.analysis.figure_search import Wanted, find_together
+from pagelens.analysis.glossary import Glossary, Item, Measure
+from pagelens.analysis.line_items import LineItems
+from pagelens.analysis.naming import MARGIN, Names
+from pagelens.analysis.operands import Operands, Term
+from pagelens.analysis.operations import Node, Operation, Quantity
+from pagelens.analysis.results import Calculation, Form
+from pagelens.analysis.sources import Sources
+from pagelens.analysis.working import UnreadableError, Working
+
+_MOST_READINGS = 16
+_LONGEST_QUESTION = 300
+_FRACTION_DECIMALS = 3
+_MOST_NARROWING_WORDS = 3
+_NOT_A_FIGURE = re.compile(
+    r"^\W*(why|who|when|where|explain|describe|how (?!much|many|fast|large|big|did|has|have)"
+    r"|(is|are|was|were|does|do|did|has|have|should|will) )"
+    r"|\b(define[sd]?|definition|means?|drove|drivers?|caused?|reasons?|factors?)\b(?! of \w+ and)",
+    re.IGNORECASE,
+)
+
+
+class Calculator:
+    """For one question. Making it reads no page, so other questions lose no time."""
+
+    def __init__(self, question: str, sources: Sources, glossary: Glossary) -> None:
+        self._asked = instructions.read(question)
+        self._sources = sources
+        self._defined: dict[str, str] = {}
+        names = Names(glossary)
+        for name, words in self._asked.definitions:
+            bare = phrases.without_dates(name)
+            named = names.named(bare)
+            key = named.key if named and not named.rest else name
+            glossary = glossary if key in glossary else {key: Measure((bare,), "")} | glossary
+            self._defined[key] = words
+        self._names = Names(glossary) if self._defined else names
+        self._items = LineItems(sources, glossary)
+        sentence, *others = self._asked.sentences or [""]
+        is_plain = not others and len(sentence) <= _LONGEST_QUESTION
+        every = (
+            operations.readings(sentence) if is_plain and not _NOT_A_FIGURE.search(sentence) else ()
+        )
+        self._readings = list(itertools.islice(every, _MOST_READINGS))
+
+    def first_choice(self) -> Calculation | None:
+        """What answers the question ahead of the reader, or shows why nothing does."""
+        if not any(map(self._needs_working, self._readings)) or self._best is None:
+            return None
+        node, calculation = self._best
+        if isinstance(node, Operation):
+            is_stated = node.operator == "cagr" and self._is_printed("cagr", calculation)
+            is_first = calculation.result and self._needs_working(node) and not is_stated
+            return calculation if is_first else None
+        if self._asked.wants_working or not self._is_a_measure(node):
+            is_derived = len(calculation.operands) > 1
+            return (
+                calculation
+                if is_derived or (self._asked.wants_working and calculation.result)
+                else None
+            )
+        return self._as_stated(node, calculation)
+
+    def second_choice(self) -> Calculation | None:
+        """What there is to offer once the reader has found nothing."""
+        if self._best is None:
+            return None
+        node, calculation = self._best
+        return calculation if calculation.result or isinstance(node, Operation) else None
+
+    def _needs_working(self, node: Node) -> bool:
+        """A report often states a line item or last year's growth, and the reader can quote it."""
+        if isinstance(node, Quantity):
+            named = self._names.named(node.text)
+            entry = self._names.glossary[named.key] if named else None
+            may_be_derived = (
+                isinstance(entry, Item) and entry.otherwise and not self._narrowing(node)
+            )
+            return bool(
+                named and (self._asked.wants_working or may_be_derived or self._is_a_measure(node))
+            )
+        has_both_years = len(set(phrases.years_in(self._asked.sentences[0]))) > 1
+        return self._asked.wants_working or node.years != 1 or has_both_years
+
+    def _narrowing(self, quantity: Quantity) -> frozenset[str]:
+        named = self._names.named(quantity.text)
+        return named.rest - self._sources.own_names if named else frozenset()
+
+    def _is_a_measure(self, quantity: Quantity) -> bool:
+        named = self._names.named(quantity.text)
+        return bool(named and (self._names.is_measure(named.key) or MARGIN in named.rest))
+
+    @cached_property
+    def _best(self) -> tuple[Node, Calculation] | None:
+        """The first reading with a result, else the one with the least doubt."""
+        doubted = []
+        for node, calculation in self._calculations():
+            if calculation.result:
+                return node, calculation
+            if any(one.citation for one in calculation.operands):
+                doubted.append((node, calculation))
+        return min(doubted, key=lambda pair: _share_in_doubt(pair[1]), default=None)
+
+    def _calculations(self) -> Iterator[tuple[Node, Calculation]]:
+        for node in self._readings:
+            working = Working(self._sources, self._names, self._items, self._defined)
+            is_bare = isinstance(node, Quantity) and not self._names.named(node.text)
+            if is_bare and not any(_may_be_one_label(other) for other in self._readings):
+                continue
+            if isinstance(node, Quantity) and len(self._narrowing(node)) > _MOST_NARROWING_WORDS:
+                continue
+            try:
+                term = working.term(node)
+            except UnreadableError:
+                continue
+            if working.unused:
+                continue
+            calculation = self._calculation(term, working.operands)
+            if is_bare and calculation.result:
+                return
+            if not is_bare:
+                yield node, calculation
+
+    def _calculation(
+        self, term: Term, gathered: Operands, decimals: int | None = None
+    ) -> Calculation:
+        asked, kind, operands = self._asked, term.kind, gathered.checked()
+        decimals = decimals if asked.decimals is None else asked.decimals
+        if kind == "ratio" and asked.as_percent:
+            kind = "percent"
+        elif (
+            kind == "percent"
+            and not asked.as_percent
+            and (asked.decimals or 0) >= _FRACTION_DECIMALS
+        ):
+            kind = "ratio"
+        if len({one.period for one in operands}) > 1 and kind in ("highest", "lowest"):
+            operands = tuple(replace(one, name=f"{one.name}, {one.period}") for one in operands)
+        name = term.name[:1].upper() + term.name[1:]
+        form = Form(kind, decimals, asked.scale)
+        return worked_out(Calculation(name, formulas.tidy(term.formula), operands, form))
+
+    def _as_stated(self, measure: Quantity, calculation: Calculation) -> Calculation | None:
+        """A company may define a measure its own way. Asked plainly, its own figure is meant."""
+        said = frozenset(phrases.keys(measure.text))
+        year = measure.year or max(
+            (int(o.period) for o in calculation.operands if o.period), default=None
+        )
+        wanted = Wanted(said, year=year, documents=self._sources.documents_named(said))
+        (found,) = find_together([wanted], self._sources)
+        is_percent = calculation.form.kind == "percent"
+        if not found or found.doubt or (found.figure.unit == "%") != is_percent:
+            is_narrowed = self._narrowing(measure) - {MARGIN}
+            return None if not calculation.result and (found or is_narrowed) else calculation
+        decimals = max(0, -int(found.figure.value.as_tuple().exponent))
+        rounded = worked_out(
+            replace(calculation, form=replace(calculation.form, decimals=decimals))
+        )
+        if rounded.result and Decimal(re.sub(r"[^\d.-]", "", rounded.result)) == found.figure.value:
+            return rounded
+        if found.figure.row is None:
+            return calculation if calculation.result else None
+        stated = Operands()
+        term = stated.add(found)._replace(kind=calculation.form.kind)
+        return self._calculation(term._replace(name=f"{term.name}, as stated"), stated, decimals)
+
+    def _is_printed(self, word: str, calculation: Calculation) -> bool:
+        cited = (one.citation.passage.lower() for one in calculation.operands if one.citation)
+        return not self._asked.wants_working and any(word in passage for passage in cited)
+
+
+def _may_be_one_label(node: Node) -> bool:
+    """As "total technology and content" may be, which then is no sum."""
+    return isinstance(node, Operation) and node.operator in ("sum", "mean") and not node.years
+
+
+def _share_in_doubt(calculation: Calculation) -> float:
+    return sum(bool(one.doubt) for one in calculation.operands) / len(calculation.operands)

@@ -1,0 +1,142 @@
+"""Each figure of a page's sentences, with its own clause and its year."""
+
+import bisect
+import itertools
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from pagelens.analysis import numbers, phrases
+from pagelens.analysis.figures import Figure, Setting
+from pagelens.index.page import Page
+from pagelens.text.statements import Statement
+from pagelens.text.terms import FILLER
+
+_SMALL = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = (
+    {word: at for at, word in enumerate(_SMALL.split(), 1)}
+    | {"sixteen": 16, "seventeen": 17, "eighteen": 18, "nineteen": 19}
+    | {word: 10 * at for at, word in enumerate(_TENS.split(), 2)}
+)
+_SPELT = re.compile(
+    rf"(?<!hundred )(?<!hundred and )(?<!-)\b(?P<first>{'|'.join(NUMBER_WORDS)})"
+    rf"(?:[- ](?P<second>{_SMALL.replace(' ', '|')}))?"
+    r"(?= (?:(?:business|working|calendar) )?(?:hour|day|week|month|year)s?\b)",
+    re.IGNORECASE,
+)
+_UNIT = re.compile(
+    r"[ -]?((?:business |working |square )?(?:[a-z]+s|day|week|month|year|people|staff|feet|k[gm]))\b"
+)
+_REFERENCE = re.compile(
+    r"(\b(section|clause|article|note|item|page|table|figure|unit|part|schedule|exhibit|no\.)s?"
+    r" (\d[\d.]*(,|,? and| to) )*|§ ?|\[[\d, ]*|[^\W\d]-?)$",
+    re.IGNORECASE,
+)
+_A_CHANGE = re.compile(
+    r"\b(by|up|down|(in|de)creased?|declined?|rose|fell|grew|(increase|decrease|growth) of)"
+    r"( (approximately|about))? ?$",
+    re.IGNORECASE,
+)
+_BREAK = re.compile(r"[,;](?!\s*\d{4}\b)|\b(and|or|but|while|whereas|compared|versus|vs|from|to)\b")
+_CONTRAST = re.compile(r"\b(from|compared|versus|vs|prior|previous|last|earlier)\b", re.IGNORECASE)
+_LIST_GLUE = re.compile(r"\s*,?\s*(and)?\s*")
+
+Found = tuple[int, int, numbers.Amount]
+
+
+def prose_figures(page: Page, wanted: frozenset[str]) -> Iterator[Figure]:
+    """Of the sentences that have any of the wanted keys."""
+    mark = numbers.decimal_mark(page.content.text)
+    for passage in page.passages:
+        for statement in passage.statements:
+            if not statement.row and not wanted.isdisjoint(phrases.keys(statement.text)):
+                yield from _figures(page, statement, mark)
+
+
+def _figures(page: Page, statement: Statement, mark: numbers.Mark | None) -> Iterator[Figure]:
+    parts = [word.text + word.after[:1] for word in page.words[statement.start : statement.end]]
+    text, ends = "".join(parts), list(itertools.accumulate(map(len, parts)))
+    found = sorted(_amounts(text, mark)) if "\t" not in text else []
+    if not found:
+        return
+    leads, trails = _clauses(text, found)
+    setting = Setting(text)
+    for (start, end, amount), lead, trail, year in zip(
+        found, leads, trails, _years(text, found, leads, trails), strict=True
+    ):
+        if _A_CHANGE.search(text[:start]):
+            continue
+        word = _UNIT.match(text, end)
+        unit = amount.unit or (word[1] if word and word[1] not in FILLER else "")
+        own = phrases.without_dates(f"{lead} {trail}")
+        is_bare = not set(phrases.keys(_CONTRAST.sub("", own))) - phrases.ASKING - {"up", "down"}
+        first, last = (statement.start + bisect.bisect_right(ends, at) for at in (start, end - 1))
+        yield Figure(
+            page=page,
+            words=tuple(range(first, last + 1)),
+            value=amount.value,
+            unit=unit,
+            scale=amount.scale,
+            label=" ".join((f"{leads[0]} {trails[0]}" if is_bare else own).split()),
+            group=leads[0],
+            header="",
+            year=year,
+            passage=statement.text,
+            setting=setting,
+        )
+
+
+def _amounts(text: str, mark: numbers.Mark | None) -> Iterator[Found]:
+    dates = [m.span() for pattern in (phrases.YEAR, phrases.DAY) for m in pattern.finditer(text)]
+    for match in numbers.FIGURE.finditer(text):
+        at, amount = match.start("digits"), numbers.amount_of(match, mark)
+        is_a_date = any(start <= at < end for start, end in dates)
+        if amount is None or (not amount.unit and (is_a_date or _is_a_name(text, match))):
+            continue
+        # In a sentence a dash is seldom a minus, unless it touches the figure and nothing else.
+        is_minus = re.search(r"(^|[\s(])[-−][^\s\d]*$", text[:at])
+        yield *match.span(), amount._replace(value=abs(amount.value) * (-1 if is_minus else 1))
+    for match in _SPELT.finditer(text):
+        value = sum(NUMBER_WORDS[word.lower()] for word in match.groups() if word)
+        yield *match.span(), numbers.Amount(Decimal(value))
+
+
+def _is_a_name(text: str, match: re.Match[str]) -> bool:
+    """As in "Section 4", "GPT-4", "2nd", or the number that a clause starts with."""
+    starts_a_clause = match.start() == 0 and re.match(r"\.? [A-Z]", text[match.end() :])
+    is_joined = re.match(r"[^\W\d]", text[match.end() :])
+    return bool(_REFERENCE.search(text[: match.start("digits")]) or starts_a_clause or is_joined)
+
+
+def _clauses(text: str, found: list[Found]) -> tuple[list[str], list[str]]:
+    """What leads up to each figure, and what follows it before the next clause starts."""
+    leads, trails = [text[: found[0][0]]], []
+    for (_, end, _), (start, _, _) in itertools.pairwise(found):
+        cut = _BREAK.search(text, end, start)
+        trails.append(text[end : cut.start() if cut else end])
+        leads.append(text[cut.start() if cut else end : start])
+    rest = text[found[-1][1] :]
+    return leads, [*trails, re.split(r"[,;](?!\s*(and )?\d{4}\b)", rest)[0]]
+
+
+def _years(text: str, found: list[Found], leads: list[str], trails: list[str]) -> list[int | None]:
+    every = phrases.years_in(text)
+    years: list[int | None] = []
+    for lead, trail in zip(leads, trails, strict=True):
+        own = phrases.years_in(trail) or phrases.years_in(lead)
+        if not own and len(set(every)) == 1 and not (years and _CONTRAST.search(lead + trail)):
+            own = every
+        years.append(own[0] if len(set(own)) == 1 else None)
+    # "was $1, $2 and $3 in 2015, 2016 and 2017" pairs them off in order.
+    starts = [
+        at
+        for at in range(len(found))
+        if at == 0 or not _LIST_GLUE.fullmatch(text, found[at - 1][1], found[at][0])
+    ]
+    for first, stop in itertools.pairwise([*starts, len(found)]):
+        after = text[found[stop - 1][1] : found[stop][0] if stop < len(found) else None]
+        listed = phrases.years_in(after) or phrases.years_in(leads[first]) or every
+        if stop - first > 1:
+            years[first:stop] = listed if len(listed) == stop - first else [None] * (stop - first)
+    return years

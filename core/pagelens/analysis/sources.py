@@ -1,0 +1,75 @@
+"""The pages that a question may use, searched by their stored terms and read only when needed."""
+
+import re
+import threading
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
+
+from pagelens.analysis import phrases
+from pagelens.analysis.figures import Figure, table_figures
+from pagelens.analysis.results import Citation
+from pagelens.errors import check_stop
+from pagelens.index.page import Page
+from pagelens.pdf.words import line_boxes
+
+Holds = Callable[[Page, Sequence[str]], Sequence[bool]]
+"""Whether the page has each of some search terms."""
+
+_COMPANY = re.compile(
+    r"\b(inc|corp|corporation|company|co|limited|ltd|llc|plc|group|holdings|ag|se|sa|nv|ab|gmbh)\b",
+    re.IGNORECASE,
+)
+_NAME_WORDS = 8
+
+
+class Sources:
+    """Lives for one question."""
+
+    def __init__(self, pages: Sequence[Page], holds: Holds, stop: threading.Event | None) -> None:
+        self.pages = pages
+        self.stop = stop
+        self._holds = holds
+        self._figures: dict[Page, list[Figure]] = {}
+
+    def held(self, keys: Collection[str]) -> dict[Page, frozenset[str]]:
+        """Which of the keys each page has."""
+        spelt = [(key, term) for key in keys for term in phrases.spellings(key)]
+        terms, held = [term for _, term in spelt], {}
+        for page in self.pages:
+            check_stop(self.stop)
+            found = zip(spelt, self._holds(page, terms), strict=True)
+            held[page] = frozenset(key for (key, _), is_there in found if is_there)
+        return held
+
+    def table_figures(self, page: Page) -> list[Figure]:
+        check_stop(self.stop)
+        if page not in self._figures:
+            self._figures[page] = table_figures(page)
+        return self._figures[page]
+
+    @cached_property
+    def names(self) -> dict[int, frozenset[str]]:
+        """What a question may call each document: its file's name, and the company on its cover."""
+        names = {}
+        for index, transcript in {p.ref.document_index: p.transcript for p in self.pages}.items():
+            lines = [line for line in transcript.layer(0).text.splitlines() if line]
+            short = [line for line in lines if len(line.split()) <= _NAME_WORDS]
+            said = [transcript.document.name, *short[:1], *filter(_COMPANY.search, short)]
+            names[index] = frozenset(phrases.keys(" , ".join(said)))
+        return names
+
+    @property
+    def own_names(self) -> frozenset[str]:
+        return frozenset().union(*self.names.values())
+
+    def documents_named(self, keys: Iterable[str]) -> frozenset[int]:
+        """Those that the keys name best, which is all of them if they name none."""
+        wanted = set(keys) - phrases.ASKING
+        hits = {index: len(name & wanted) for index, name in self.names.items()}
+        return frozenset(index for index, count in hits.items() if count == max(hits.values()))
+
+
+def cite(page: Page, words: Iterable[int], passage: str) -> Citation:
+    boxes = line_boxes([page.words[at] for at in words])
+    label = page.transcript.label(page.index)
+    return Citation(page.ref.document_index, page.index + 1, label, boxes, passage)
