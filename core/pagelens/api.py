@@ -10,6 +10,7 @@ from pagelens.answering.answer import Answer, Ranking
 from pagelens.answering.notes import unread_pages
 from pagelens.answering.question import Question
 from pagelens.errors import DownloadError
+from pagelens.index.completion import Report, read_and_index
 from pagelens.index.page_cache import PageCache
 from pagelens.index.transcript import Transcript
 from pagelens.models import catalogue, downloads, hardware
@@ -27,8 +28,6 @@ log = logging.getLogger(__name__)
 FilePath = str | os.PathLike[str]
 Fetch = Callable[[list[HubModel]], None]
 """Downloads the models, or raises DownloadError or InputError."""
-Report = Callable[[str, int, int], None]
-"""Told what is being done, and how many of how many pages are finished."""
 
 
 class Library:
@@ -105,15 +104,9 @@ class Documents:
 
     def index(self, report: Report = lambda *_: None) -> None:
         """Finish the index. What is already stored is only checked."""
-        engine = self.library.engine
-        for transcript in self.transcripts:
-            name, total = transcript.document.name, transcript.document.page_count
-            while transcript.advance() or self._got_ocr_models(transcript):
-                report(f"Reading {name}", transcript.progress.finished, total)
-            steps = 0
-            while engine.advance(transcript):
-                steps += 1
-                report(f"Indexing {name}", min(steps, total), total)
+        read_and_index(self.transcripts, lambda: self.library.engine, report)
+        if any(map(self._got_ocr_models, self.transcripts)):
+            self.index(report)
 
     def pages(self, page_indices: Sequence[int] | None = None) -> Iterator[PageWords]:
         """The words of each page, document by document. This needs no model but OCR's."""

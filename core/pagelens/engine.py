@@ -128,7 +128,8 @@ class Engine:
         if isinstance(error, NonFiniteError):
             if self.hardware.dtype_name == "fp32":
                 raise error
-            precision = "nf4" if self.hardware.precision == "nf4" else "fp32"
+            is_quantised = self.hardware.precision in ("int8", "nf4")
+            precision = self.hardware.precision if is_quantised else "fp32"
             self.hardware = replace(self.hardware, precision=precision, dtype_name="fp32")  # type: ignore[arg-type]
             self._pipeline = None
             self.note = (
@@ -160,4 +161,5 @@ class Engine:
         self.hardware = replace(hardware.detect(on_cpu), gpu_note=self.note)
 
     def _noted(self, ranking: Ranking) -> Ranking:
-        return replace(ranking, notes=(*ranking.notes, self.note)) if self.note else ranking
+        notes = filter(None, [self.pipeline.model.note, self.note])
+        return replace(ranking, notes=(*ranking.notes, *notes))

@@ -17,9 +17,9 @@ from torch.nn.functional import linear
 from pagelens.errors import InputError
 from pagelens.models.checkpoint import loading
 from pagelens.models.decoder import Decoder
+from pagelens.models.int8 import FUSED
 
 _KEY = re.compile(r"(?:.*\.)?(layers\.\d+\.\w+)\.(\w+)\.lora_([AB])(?:\.default)?\.weight")
-_FUSED = {"qkv_proj": ("q_proj", "k_proj", "v_proj"), "gate_up_proj": ("gate_proj", "up_proj")}
 
 
 def attach(decoder: Decoder, config_file: Path, weights_file: Path) -> None:
@@ -48,7 +48,7 @@ def _pairs(weights: dict[str, Tensor]) -> dict[tuple[str, str], dict[str, Tensor
 
 def _target(owner: Any, name: str) -> tuple[Any, range]:
     """The module that computes a projection, and which of its outputs are that projection's."""
-    for fused_name, parts in _FUSED.items():
+    for fused_name, parts in FUSED.items():
         if name in parts and (fused := getattr(owner, fused_name, None)):
             if fused_name == "qkv_proj":
                 later = owner.config.num_key_value_heads * owner.head_dim

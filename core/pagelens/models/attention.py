@@ -99,6 +99,8 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """Causal attention of the newest tokens to all tokens."""
     *_, heads, new, width = shape = queries.shape
     *_, shared, total, _ = keys.shape
+    if queries.is_cpu and queries.dtype == torch.bfloat16 and len(shape) == 3:
+        return _attend_by_products(queries, keys, values)
     if new == 1 and len(shape) == 3:
         # One token needs no mask, so the heads that share keys can pass as a sequence.
         grouped = queries.view(1, shared, -1, width)
@@ -113,6 +115,21 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     mask = _causal_mask(new, total, queries) if new < total else None
     attended = scaled_dot_product_attention(grouped, keys, values, mask, is_causal=new == total)
     return attended.reshape(shape)
+
+
+def _attend_by_products(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    """On a CPU the fused kernel gains nothing from bf16, and two plain products do."""
+    (heads, new, width), (shared, total, _) = queries.shape, keys.shape
+    seen, attended = total - new, []
+    for block in (queries * width**-0.5).split(_FEW_TOKENS, dim=1):
+        count = block.shape[1]
+        seen += count
+        scores = block.reshape(shared, -1, width).bmm(keys[:, :seen].mT)
+        if count > 1:
+            own = scores.view(heads, count, seen)[..., -count:]
+            own += _small_mask(count, count, scores.dtype, scores.device)
+        attended.append(scores.softmax(dim=-1).bmm(values[:, :seen]).view(heads, count, width))
+    return torch.cat(attended, dim=1)
 
 
 def _causal_mask(new: int, total: int, like: Tensor) -> Tensor:

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from pagelens.models.checkpoint import load_weights
+from pagelens.models.checkpoint import load_encoder
 from pagelens.models.hardware import Hardware
 
 _MOST_TOKENS = 448
@@ -39,7 +39,7 @@ class Spans:
 class Checker:
     def __init__(self, folder: Path, hardware: Hardware) -> None:
         self._tokenizer = AutoTokenizer.from_pretrained(folder, split_special_tokens=True)
-        self._model = load_weights(AutoModelForQuestionAnswering, folder, hardware)
+        self._model = load_encoder(AutoModelForQuestionAnswering, folder, hardware)
 
     def spans(self, question: str, passage: str) -> Spans:
         inputs = self._tokenizer(

@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,14 @@ import transformers
 from safetensors import SafetensorError
 
 from pagelens.errors import InputError
+from pagelens.models import int8
+from pagelens.models.catalogue import HEAD_PREFIX
 from pagelens.models.hardware import Hardware
 from pagelens.models.widening import widen
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
-HEAD_PREFIX = "proj_layer."
 
-_NEVER_QUANTISED = [
-    "lm_head",
+_VISION = [
     "model.connector",
     "model.multi_modal_projector",
     "model.vision_model",
@@ -42,15 +43,31 @@ def loading(folder: Path) -> Iterator[None]:
         raise InputError(f"The model in {folder} cannot be loaded ({cause}).") from error
 
 
-def load_weights(model_class: Any, folder: Path, hardware: Hardware, quantise: bool = False) -> Any:
+def load_encoder(model_class: Any, folder: Path, hardware: Hardware) -> Any:
+    """A small model that reads short texts. On a CPU with bf16 it gains nothing from int8, and
+    plain attention is faster than the fused kernel."""
+    if (hardware.device, hardware.dtype_name) != ("cpu", "bf16"):
+        return load_weights(model_class, folder, hardware)
+    return load_weights(model_class, folder, replace(hardware, precision="bf16"), attention="eager")
+
+
+def load_weights(
+    model_class: Any,
+    folder: Path,
+    hardware: Hardware,
+    quantise: bool = False,
+    attention: str | None = None,
+) -> Any:
+    """`quantise` asks for NF4."""
     dtype = DTYPES[hardware.dtype_name]
     with loading(folder):
         stored = transformers.AutoConfig.from_pretrained(folder).dtype
-        widens = (stored, hardware.precision) == (torch.bfloat16, "fp32")
+        widens = (stored, dtype) == (torch.bfloat16, torch.float32) and hardware.precision != "nf4"
         model, report = model_class.from_pretrained(
             folder,
             dtype=stored if widens else dtype,
             device_map=hardware.device,
+            attn_implementation=attention,
             quantization_config=_nf4(dtype) if quantise else None,
             use_safetensors=True,
             local_files_only=True,
@@ -65,10 +82,12 @@ def load_weights(model_class: Any, folder: Path, hardware: Hardware, quantise: b
     for fault, keys in faults.items():
         if keys:
             raise InputError(f"The model in {folder} {fault} the weight {min(keys)}.")
+    if hardware.precision == "int8":
+        int8.quantise(model, dtype, [m for name, m in model.named_modules() if name in _VISION])
     if widens:
         widen(model)
     if quantise:
-        _avoid_unfit_kernels(model)
+        _avoid_unfit_kernels(model, hardware.trains)
     return model.eval().requires_grad_(False)
 
 
@@ -79,7 +98,7 @@ def _nf4(dtype: torch.dtype) -> Any:
         bnb_4bit_quant_type="nf4",
         bnb_4bit_use_double_quant=True,
         bnb_4bit_compute_dtype=dtype,
-        llm_int8_skip_modules=_NEVER_QUANTISED,
+        llm_int8_skip_modules=["lm_head", *_VISION],
     )
 
 
@@ -95,9 +114,10 @@ def _import_bitsandbytes_offline() -> None:
             sys.modules["kernels"] = kernels
 
 
-def _avoid_unfit_kernels(model: Any) -> None:
-    """bitsandbytes picks its AVX-512 kernel for layers of any size, and it takes only some."""
+def _avoid_unfit_kernels(model: Any, trains: bool) -> None:
+    """bitsandbytes picks its AVX-512 kernel for layers of any size, and it takes only some.
+    Nor has it a gradient."""
     for module in model.modules():
         if getattr(module, "support_avx512bf16_for_cpu", False):
             fits = module.out_features % 32 == 0 and module.in_features % 64 == 0
-            module.support_avx512bf16_for_cpu = fits
+            module.support_avx512bf16_for_cpu = fits and not trains

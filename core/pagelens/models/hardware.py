@@ -59,7 +59,14 @@ def detect(settings: Settings) -> Hardware:
         native = "bf16" if cpu_has_bf16() else "fp32"
     precision = settings.precision
     if precision == "auto":
-        precision = "nf4" if device == "cuda" else native
+        # Only x86 is known to have fast kernels for int8.
+        precision = (
+            "nf4" if device == "cuda" else "int8" if device == "cpu" and is_x86() else native
+        )
+    if precision == "int8" and device != "cpu":
+        raise InputError(
+            "The precision int8 is for a CPU: choose the device cpu or the precision auto."
+        )
     if precision == "bf16" and device == "cuda":
         precision = native
     return Hardware(
@@ -159,13 +166,17 @@ def _ask_driver(smi: str) -> Gpu | None:
         return None
 
 
+def is_x86() -> bool:
+    return platform.machine().lower() in ("amd64", "x86_64")
+
+
 @functools.cache
 def cpu_has_bf16() -> bool:
     """Whether bf16 runs in hardware. Where it is emulated, it is several times slower than fp32."""
     if sys.platform == "linux":
         flags = set(Path("/proc/cpuinfo").read_text("utf-8", "replace").split())
         return bool(flags & {"avx512_bf16", "amx_bf16", "bf16"})
-    if platform.machine().lower() not in ("amd64", "x86_64"):
+    if not is_x86():
         return False
     import torch
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from pagelens.models.checkpoint import load_weights
+from pagelens.models.checkpoint import load_encoder
 from pagelens.models.hardware import Hardware
 
 _MOST_TOKENS = 320
@@ -13,7 +13,7 @@ _MOST_TOKENS = 320
 class Selector:
     def __init__(self, folder: Path, hardware: Hardware) -> None:
         self._tokenizer = AutoTokenizer.from_pretrained(folder, split_special_tokens=True)
-        self._model = load_weights(AutoModelForSequenceClassification, folder, hardware)
+        self._model = load_encoder(AutoModelForSequenceClassification, folder, hardware)
 
     def relevance(self, question: str, passage: str) -> float:
         """A logit, from about -11 to 11. One pair a call, so no score depends on its batch."""

@@ -1,7 +1,6 @@
 """SmolVLM (the Idefics3 architecture), the reader for machines without a GPU."""
 
 import itertools
-import math
 import threading
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from pagelens.errors import check_stop
 from pagelens.models.checkpoint import load_weights
 from pagelens.models.decoder import Decoder, require_finite
 from pagelens.models.hardware import Hardware
+from pagelens.models.pixels import tiled_size
 from pagelens.models.segment import UNSCORED, Segment, patch_grid
 from pagelens.models.tokenizer import Tokenizer
 from pagelens.settings import ImageDetail
@@ -40,9 +40,7 @@ class SmolVLM:
         self.stop_ids = frozenset({end})
 
     def image_size(self, width: float, height: float, detail: ImageDetail) -> tuple[int, int]:
-        scale = _TILES_ALONG[detail] / max(width, height)
-        columns, rows = (max(1, math.floor(side * scale + 0.5)) for side in (width, height))
-        return columns * self._tile, rows * self._tile
+        return tiled_size(width, height, _TILES_ALONG[detail], self._tile)
 
     def image_segment(self, image: Image, stop: threading.Event | None = None) -> Segment:
         """Tiles row by row, then the whole image as one tile, as the model was trained."""

@@ -3,6 +3,7 @@
 import os
 import sys
 import types
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import cv2
@@ -17,6 +18,7 @@ from paddleocr import TextDetection, TextRecognition  # noqa: E402
 LINE_HEIGHT = 48
 _PIXELS_PER_STEP = 8
 _WIDEST_LINE = 3200
+_MOST_CORES = 6
 _SQUEEZE = 0.85
 """Narrower lines cost less. Below about 0.8, repeated letters and digits start to merge."""
 
@@ -43,11 +45,13 @@ class Networks:
             thresh=0.3,
             box_thresh=0.6,
             unclip_ratio=1.5,
-            **_engine(keep_memory=False),
+            **_engine(_cores(), keep_memory=False),
         )
         self._recogniser = TextRecognition(
-            model_name=recogniser[0], model_dir=recogniser[1], **_engine(keep_memory=True)
+            model_name=recogniser[0], model_dir=recogniser[1], **_engine(1, keep_memory=True)
         )
+        self.threads = ThreadPoolExecutor(_cores())
+        """A line is too small to share between cores, so each core reads lines of its own."""
 
     def detect(self, image: np.ndarray, scale: float) -> list[np.ndarray]:
         """The corners of each line, clockwise from the top left, found at `scale`."""
@@ -101,13 +105,17 @@ def extent(quad: np.ndarray) -> tuple[float, float]:
     return max(1.0, float(length)), max(1.0, float(height))
 
 
-def _engine(keep_memory: bool) -> dict:
+def _cores() -> int:
+    """The worker has a low priority, so it gives them up to the window and the model."""
     cores = psutil.cpu_count(logical=False) or 1
     if hasattr(os, "sched_getaffinity"):
         cores = min(cores, len(os.sched_getaffinity(0)))
+    return min(cores, _MOST_CORES)
+
+
+def _engine(threads: int, keep_memory: bool) -> dict:
     config = {
-        # The other half is for the model that indexes and answers meanwhile.
-        "intra_op_num_threads": min(4, max(1, cores // 2)),
+        "intra_op_num_threads": threads,
         "enable_cpu_mem_arena": keep_memory,
         "enable_mem_pattern": False,
     }

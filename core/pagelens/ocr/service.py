@@ -39,7 +39,7 @@ def recognise(
         upright = np.ascontiguousarray(np.rot90(image, turns))
         found = _detect(networks, upright, _FINE_SCALE if small else _DETECTOR_SCALE)
         quads = _uncovered([_turn_back(quad, turns, upright.shape) for quad in found], covered)
-    read = [_read_line(networks, image, quad) for quad in quads]
+    read = list(networks.threads.map(functools.partial(_read_line, networks, image), quads))
     return lines.to_tokens(read, 90.0 * turns)
 
 
@@ -77,7 +77,7 @@ def _quarter_turns(networks: Networks, image: np.ndarray, quads: list[np.ndarray
     sideways = sum(extent(quad)[0] for quad in down) > 1.5 * sum(extent(quad)[0] for quad in across)
     candidates = down if sideways else across
     sample = sorted(candidates, key=lambda quad: abs(np.divide(*extent(quad)) - 12))[:_SAMPLE_LINES]
-    forwards = [networks.read(image, quad) for quad in sample]
+    forwards = list(networks.threads.map(functools.partial(networks.read, image), sample))
     if all(
         line.score > 0.97 and lines.is_legible(line, quad)
         for line, quad in zip(forwards, sample, strict=True)

@@ -76,6 +76,7 @@ def test_an_edited_file_is_never_served_stale(library, tmp_path):
 def test_a_question_during_indexing_is_answered_and_says_so(library, tmp_path):
     path = text_pdf(tmp_path / "a.pdf", [*filler(30), FACTS[1]])
     with library.open(path) as documents:
+        list(documents.pages())
         *_, early = library.engine.ask(documents.transcripts, Question(STAFF))
         assert library.engine.progress(documents.transcripts[0]) == (0, 31)
         late = documents.ask(STAFF)

@@ -21,22 +21,23 @@ UNUSABLE = Gpu("RTX 4090", 24.0, problem="The RTX 4090 is not used.")
 def machine(monkeypatch, gpu, cpu_bf16=False):
     monkeypatch.setattr(hardware, "find_gpu", lambda: gpu)
     monkeypatch.setattr(hardware, "cpu_has_bf16", lambda: cpu_bf16)
+    monkeypatch.setattr(hardware, "is_x86", lambda: True)
 
 
 @pytest.mark.parametrize(
     ("gpu", "cpu_bf16", "settings", "expected"),
     [
-        (None, False, {}, "cpu fp32 fp32 SmolVLM-500M"),
-        (None, True, {}, "cpu bf16 bf16 SmolVLM-500M"),
+        (None, False, {}, "cpu int8 fp32 SmolVLM-500M"),
+        (None, True, {}, "cpu int8 bf16 SmolVLM-500M"),
         (None, True, {"precision": "fp32"}, "cpu fp32 fp32 SmolVLM-500M"),
         (None, False, {"precision": "nf4", "model": "urag-3b"}, "cpu nf4 fp32 URaG-3B"),
         (MODERN, False, {}, "cuda nf4 bf16 URaG-3B"),
-        (MODERN, False, {"device": "cpu"}, "cpu fp32 fp32 SmolVLM-500M"),
+        (MODERN, False, {"device": "cpu"}, "cpu int8 fp32 SmolVLM-500M"),
         (OLD, True, {}, "cuda nf4 fp16 URaG-3B"),
         (OLD, True, {"precision": "bf16"}, "cuda fp16 fp16 URaG-3B"),
-        (SMALL, False, {}, "cpu fp32 fp32 SmolVLM-500M"),
+        (SMALL, False, {}, "cpu int8 fp32 SmolVLM-500M"),
         (SMALL, False, {"device": "cuda"}, "cuda nf4 fp16 SmolVLM-500M"),
-        (UNUSABLE, False, {}, "cpu fp32 fp32 SmolVLM-500M"),
+        (UNUSABLE, False, {}, "cpu int8 fp32 SmolVLM-500M"),
     ],
 )
 def test_auto_resolves_to_what_the_machine_has(monkeypatch, gpu, cpu_bf16, settings, expected):
@@ -105,3 +106,11 @@ def test_choosing_without_a_gpu_leaves_torch_unloaded():
     )
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.split() == ["SmolVLM-500M", "False"]
+
+
+def test_int8_is_only_for_x86_processors(monkeypatch):
+    machine(monkeypatch, MODERN)
+    with pytest.raises(InputError, match="int8 is for a CPU"):
+        hardware.detect(Settings(precision="int8"))
+    monkeypatch.setattr(hardware, "is_x86", lambda: False)
+    assert hardware.detect(Settings(device="cpu")).precision == "fp32"
