@@ -7,8 +7,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from torch import Tensor
-
 from pagelens.answering.decoding import decode, prefill
 from pagelens.answering.instructions import DECLINED as DECLINED
 from pagelens.answering.instructions import question_ids
@@ -21,7 +19,7 @@ from pagelens.index.run import Run
 from pagelens.models import ocr_weights
 from pagelens.models.ocr_encoder import OcrEncoder, soft_segment
 from pagelens.retrieval.heatmaps import hot_picture
-from pagelens.retrieval.ranked import RankedPassage, Retrieved
+from pagelens.retrieval.ranked import Retrieved
 from pagelens.retrieval.reference_prompt import reference_question
 from pagelens.settings import Settings
 
@@ -45,17 +43,6 @@ class Reader:
         self._model = index.model
         self._encode = index.model.backbone.tokenizer.encode
 
-    def selected(self, retrieved: Retrieved, settings: Settings) -> list[RankedPassage]:
-        """The best passages that fit the budget, best first."""
-        budget = min(settings.ocr_budget or self._model.entry.ocr_budget, self._room(retrieved))
-        passages, chosen = retrieved.passages, list[RankedPassage]()
-        for ranked in passages:
-            budget -= len(self._encode(ranked.passage.text))
-            if chosen and (budget < 0 or ranked.score < passages[0].score - _WEAKER_BY):
-                break
-            chosen.append(ranked)
-        return chosen
-
     def read(
         self,
         question: str,
@@ -67,16 +54,24 @@ class Reader:
         """The answer so far, after each token."""
         backbone = self._model.backbone
         run, kept = self._pages(retrieved, settings, stop)
+        ocr_tokens: list[int] = []
         if settings.reference:
-            ocr_tokens = []
             run.append(reference_question(backbone, question)[0], stop)
         else:
-            ocr_tokens = self._ocr_tokens(retrieved, settings)
-            learned = self._learned(question, retrieved, settings, stop)
-            if len(learned):
-                run.append(soft_segment(backbone.decoder, learned), stop)
-                kept = [*kept, len(run.parts) - 1]
-            asked = question_ids(self._model, question, intent, bool(ocr_tokens or len(learned)))
+            budget = self._budget(run, kept, settings)
+            if settings.ocr_tokens == "words":
+                ocr_tokens = self._all_words(retrieved, budget)
+            elif settings.ocr_tokens == "selected":
+                ocr_tokens = self._selected(retrieved, budget, settings)
+            elif settings.ocr_tokens == "learned":
+                words = [ranked.page.words for ranked in retrieved.kept]
+                is_global = settings.ocr_pages == "global"
+                soft = learned_tokens(self._encoder, words, question, is_global, budget, stop)
+                if len(soft):
+                    run.append(soft_segment(backbone.decoder, soft), stop)
+                    kept.append(len(run.parts) - 1)
+            follows_text = bool(ocr_tokens) or settings.ocr_tokens == "learned"
+            asked = question_ids(self._model, question, intent, follows_text)
             run.append(backbone.decoder.text_segment(ocr_tokens + asked), stop)
 
         steps = decode(run, *prefill(run, kept, stop), stop, source=ocr_tokens)
@@ -97,12 +92,13 @@ class Reader:
         if retrieved.run is not None or (settings.ocr_tokens == "none" and not settings.reference):
             return pages
         # Image tiles are slow on a CPU, so only the best page is looked at, and only if it must be.
-        readable = (page for page in pages[:1] if page.place not in self._index.unreadable)
-        return [page for page in readable if self._index.is_picture(page)]
+        seen = self._model.pages_seen
+        readable = (page for page in pages[: seen or 1] if page.place not in self._index.unreadable)
+        return [page for page in readable if seen or self._index.is_picture(page)]
 
     def _pages(
         self, retrieved: Retrieved, settings: Settings, stop: threading.Event | None
-    ) -> tuple[Run, Sequence[int]]:
+    ) -> tuple[Run, list[int]]:
         """A run that ends before the question, and which of its parts go on."""
         pictured = self.pictured(retrieved, settings)
         if retrieved.run is not None:
@@ -129,49 +125,42 @@ class Reader:
     ) -> Run:
         """For a model that ranks pages alone, only the kept ones pass the early layers again."""
         run = Run(self._model)
-        room = self._room(retrieved)
+        room = self._model.entry.context - _PROMPT_TOKENS
         for page in pictured:
-            if run.length < room:
-                run.append(
-                    self._index.image_segment(page, page.clip, self._index.detail, stop), stop
-                )
+            image = self._index.image_segment(page, page.clip, self._index.detail, stop)
+            if run.parts and run.length + len(image) > room:
+                break
+            run.append(image, stop)
         if settings.reference and (words := self._all_words(retrieved, room - run.length)):
             run.append(
                 self._model.backbone.decoder.text_segment(words + self._encode("\n\n")), stop
             )
         return run
 
-    def _ocr_tokens(self, retrieved: Retrieved, settings: Settings) -> list[int]:
-        room = self._room(retrieved)
-        if settings.ocr_tokens == "words":
-            return self._all_words(retrieved, min(room, settings.ocr_budget or room))
-        if settings.ocr_tokens != "selected":
-            return []
-        # The best passage comes last, next to the question.
-        texts = [ranked.passage.text for ranked in reversed(self.selected(retrieved, settings))]
-        tokens = self._encode(" " + "\n\n".join(texts)) if texts else []
-        return tokens[-min(room, settings.ocr_budget or room) :]
+    def _budget(self, run: Run, kept: Sequence[int], settings: Settings) -> int:
+        """Most OCR tokens: what the images leave of the context, or fewer if the user says so."""
+        images = sum(len(run.parts[index].hidden) for index in kept)
+        room = max(self._model.entry.context - _PROMPT_TOKENS - images, 1)
+        return min(room, settings.ocr_budget or room)
 
-    def _learned(
-        self, question: str, retrieved: Retrieved, settings: Settings, stop: threading.Event | None
-    ) -> Tensor:
-        if settings.ocr_tokens != "learned":
-            return self._model.backbone.decoder.embed([])
-        room, pages = self._room(retrieved), [ranked.page.words for ranked in retrieved.kept]
-        budget, is_global = min(room, settings.ocr_budget or room), settings.ocr_pages == "global"
-        return learned_tokens(self._ocr_encoder, pages, question, is_global, budget, stop)
-
-    @functools.cached_property
-    def _ocr_encoder(self) -> OcrEncoder:
-        """Loaded at the first question that needs it, since few ever do."""
-        file = ocr_weights.required_file(self._model.entry)
-        return OcrEncoder.load(file, self._model.backbone.decoder)
+    def _selected(self, retrieved: Retrieved, budget: int, settings: Settings) -> list[int]:
+        """The best passages that fit. The best of all comes last, next to the question."""
+        left = min(budget, settings.ocr_budget or self._model.entry.ocr_budget)
+        passages, texts = retrieved.passages, list[str]()
+        for ranked in passages:
+            left -= len(self._encode(ranked.passage.text))
+            if texts and (left < 0 or ranked.score < passages[0].score - _WEAKER_BY):
+                break
+            texts.insert(0, ranked.passage.text)
+        return self._encode(" " + "\n\n".join(texts))[-budget:] if texts else []
 
     def _all_words(self, retrieved: Retrieved, room: int) -> list[int]:
         """Best page first, so that the context cuts off the least likely."""
         text = "\n\n".join(ranked.page.content.text for ranked in retrieved.kept).strip()
         return self._encode(" " + text)[: max(room, 0)] if text else []
 
-    def _room(self, retrieved: Retrieved) -> int:
-        images = sum(len(ranked.patch_boxes) for ranked in retrieved.kept)
-        return max(self._model.entry.context - _PROMPT_TOKENS - images, 1)
+    @functools.cached_property
+    def _encoder(self) -> OcrEncoder:
+        """Loaded at the first question that needs it, since most users never choose it."""
+        file = ocr_weights.required_file(self._model.entry)
+        return OcrEncoder.load(file, self._model.backbone.decoder)

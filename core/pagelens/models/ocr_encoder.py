@@ -103,8 +103,10 @@ class OcrEncoder(nn.Module):
 
     def tokenise(self, words: Sequence[Word]) -> OcrInput:
         words = words[:MOST_TOKENS]
-        spaced = [word.text + (" " if word.after else "") for word in words]
-        text = "".join(spaced).rstrip()
+        # A space goes with the word after it, as in T5's tokens.
+        spaced = [word.text for word in words[:1]]
+        spaced += [" " * bool(one.after) + word.text for one, word in itertools.pairwise(words)]
+        text = "".join(spaced)
         ids, ends = (values[:MOST_TOKENS] for values in self._pieces(text))
         word_ends = list(itertools.accumulate(map(len, spaced)))
         boxes = [tuple(words[bisect.bisect_left(word_ends, end)].box) for end in ends]
