@@ -1,6 +1,6 @@
 """The window: lays its parts out, and takes drops."""
 
-from PySide6.QtCore import QMimeData, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
@@ -9,11 +9,13 @@ from pagelens_app.window.commands.ask_menu import ask_menu
 from pagelens_app.window.commands.command import Command, CommandSet
 from pagelens_app.window.commands.file_menu import FileMenu
 from pagelens_app.window.conversation.panel import ConversationPanel
+from pagelens_app.window.dialogs.files import local_paths
 from pagelens_app.window.dialogs.password import PasswordPrompts
 from pagelens_app.window.frame.notice_bar import NoticeBar
 from pagelens_app.window.frame.status_bar import StatusBar
 from pagelens_app.window.frame.tab_strip import TabStrip
 from pagelens_app.window.frame.welcome import Welcome
+from pagelens_app.window.grid.split import CollectionSplit
 from pagelens_app.window.look import controls
 from pagelens_app.window.look.icons import application_icon
 from pagelens_app.window.look.theme import theme
@@ -43,6 +45,7 @@ class MainWindow(QMainWindow):
         actions = self.commands.actions
         for part in (self.tab_strip, self.sidebar, self.reader, self.welcome, self.panel):
             part.fill(actions)
+        self.collections.fill(actions)
         self.status = StatusBar(desk, actions)
         self.setStatusBar(self.status)
         PasswordPrompts(self, desk.workspace.opener)
@@ -59,6 +62,7 @@ class MainWindow(QMainWindow):
             desk.conversation.busy_changed,
             desk.conversation.turns_changed,
             desk.spotlight.changed,
+            desk.collections.changed,
             self.reader.view.moved,
             self.reader.view.pointer.changed,
         ):
@@ -67,7 +71,7 @@ class MainWindow(QMainWindow):
         self.commands.refresh()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _local_paths(event.mimeData()):
+        if local_paths(event.mimeData()):
             self._accept_as_copy(event)
             self.welcome.show_drag(True)
 
@@ -77,7 +81,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self._accept_as_copy(event)
         self.welcome.show_drag(False)
-        self.desk.workspace.opener.open_paths(_local_paths(event.mimeData()))
+        self.desk.workspace.opener.open_paths(local_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.desk.preferences.keep_layout("window", self.saveGeometry())
@@ -101,7 +105,8 @@ class MainWindow(QMainWindow):
         column.setStretchFactor(self._panes, 1)
         whole = QWidget()
         whole.setLayout(column)
-        self.setCentralWidget(whole)
+        self.collections = CollectionSplit(self.desk, whole)
+        self.setCentralWidget(self.collections)
         self.resize(_SIZE.boundedTo(self.screen().availableSize()))
         if (
             not self.restoreGeometry(self.desk.preferences.layout("window"))
@@ -120,6 +125,7 @@ class MainWindow(QMainWindow):
             "&View": reading_menus.view_menu(desk, reader, self.sidebar, commands),
             "&Go": reading_menus.go_menu(desk, reader),
             "&Ask": ask_menu(desk, reader, self.panel),
+            "&Collection": self.collections.menu.entries(),
             "&Tools": tools_menus.tools_menu(self, desk),
             "&Help": tools_menus.help_menu(self),
         }.items():
@@ -129,7 +135,7 @@ class MainWindow(QMainWindow):
     def _escape(self) -> None:
         """Backs out of one thing, the nearest to hand first."""
         pointer, find_bar = self.reader.view.pointer, self.reader.find_bar
-        if pointer.picking_region:
+        if pointer.picking:
             pointer.reset()
         elif self.desk.conversation.unfinished and not find_bar.field.hasFocus():
             self.desk.conversation.stop()
@@ -140,7 +146,7 @@ class MainWindow(QMainWindow):
             self.reader.view.setFocus()
 
     def _after_region(self) -> None:
-        if self.reader.view.pointer.picking_region:
+        if self.reader.view.pointer.picking == "limit":
             self.panel.start_question()
 
     def _show_front(self) -> None:
@@ -161,7 +167,3 @@ class MainWindow(QMainWindow):
         self.sidebar.setVisible(appearance.sidebar and self.desk.workspace.current is not None)
         self.panel.setVisible(appearance.conversation)
         self.tab_strip.setVisible(self.desk.workspace.current is not None)
-
-
-def _local_paths(dropped: QMimeData) -> list[str]:
-    return [url.toLocalFile() for url in dropped.urls() if url.isLocalFile()]

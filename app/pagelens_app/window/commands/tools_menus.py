@@ -13,6 +13,7 @@ from pagelens_app.window.commands.command import (
     Entry,
 )
 from pagelens_app.window.dialogs import prompts
+from pagelens_app.window.dialogs.glossary_dialog import edit_glossary
 from pagelens_app.window.dialogs.models_dialog import ModelsDialog
 from pagelens_app.window.dialogs.settings_dialog import SettingsDialog
 from pagelens_app.window.dialogs.shortcuts import show_shortcuts
@@ -31,6 +32,7 @@ def tools_menu(window: QWidget, desk: Desk) -> list[Entry]:
             checked=lambda: workspace.paused,
         ),
         SEPARATOR,
+        Command("glossary", "&Glossary…", lambda: edit_glossary(window, desk)),
         Command("models", "&Models…", lambda: ModelsDialog(window, desk).open()),
         Command(
             "settings",

@@ -10,8 +10,8 @@ from pagelens_app.window.look import controls
 from pagelens_app.window.state.desk import Desk
 
 _WHY_ASK = (
-    "The model is chosen to fit your graphics card, and one that fits it is licensed for research "
-    "only. You can change your answer under Tools > Models."
+    "The model is chosen to fit your graphics card, and one that fits it may not be used "
+    "commercially. You can change your answer under Tools > Models."
 )
 
 
@@ -41,7 +41,7 @@ class ModelCard(QWidget):
         self.not_now = controls.button("Not now", self._do_without_learned_tokens, "link")
         self.answers = [
             controls.button("Yes, commercial", lambda: self._preferences.set_commercial(True)),
-            controls.button("No, research", lambda: self._preferences.set_commercial(False)),
+            controls.button("No", lambda: self._preferences.set_commercial(False)),
         ]
         self.offer = controls.label(look="caption", wrap=True)
         self.take_offer = controls.button("", self._take_offer, "link")

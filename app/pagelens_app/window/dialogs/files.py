@@ -1,11 +1,12 @@
-"""The system's dialogs for choosing files and folders."""
+"""The system's dialogs for choosing files and folders, and saving text to one."""
 
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QIODevice, QMimeData, QSaveFile, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from pagelens.errors import PagelensError
 from pagelens.pdf.document import SUFFIXES
 
 
@@ -14,6 +15,14 @@ def choose_documents(parent: QWidget, start: Path, then: Callable[[list[str]], o
     dialog = _dialog(parent, "Open", start, QFileDialog.FileMode.ExistingFiles)
     dialog.setNameFilters([f"PDFs and scans ({patterns})", "All files (*)"])
     _run(dialog, then)
+
+
+def choose_file(
+    parent: QWidget, title: str, start: Path, kinds: str, then: Callable[[str], object]
+) -> None:
+    dialog = _dialog(parent, title, start, QFileDialog.FileMode.ExistingFile)
+    dialog.setNameFilters([kinds, "All files (*)"])
+    _run(dialog, lambda paths: then(paths[0]))
 
 
 def choose_folder(parent: QWidget, title: str, start: Path, then: Callable[[str], object]) -> None:
@@ -29,6 +38,20 @@ def choose_target(parent: QWidget, title: str, name: Path, then: Callable[[Path]
     dialog.setDefaultSuffix(name.suffix)
     dialog.selectFile(name.name)
     _run(dialog, lambda paths: then(Path(paths[0])))
+
+
+def local_paths(dropped: QMimeData) -> list[str]:
+    return [url.toLocalFile() for url in dropped.urls() if url.isLocalFile()]
+
+
+def write_text(target: Path, text: str) -> None:
+    """A file that is already there is replaced only once the new one is complete."""
+    file = QSaveFile(str(target))
+    if file.open(QIODevice.OpenModeFlag.WriteOnly):
+        file.write(text.encode(errors="replace"))
+        if file.commit():
+            return
+    raise PagelensError(f"{target.name} could not be saved ({file.errorString()}).")
 
 
 def _dialog(parent: QWidget, title: str, start: Path, mode: QFileDialog.FileMode) -> QFileDialog:

@@ -15,7 +15,7 @@ from pagelens_app.window.dialogs.sheet import Sheet
 from pagelens_app.window.look import controls
 from pagelens_app.window.state.desk import Desk
 
-_LIST_HEIGHT = 410
+_LIST_HEIGHT = 380
 _UNTESTED = (
     "An untested model has never been run in Pagelens on its real weights. "
     "The command “pagelens models check NAME” tries one on this computer."
