@@ -5,6 +5,7 @@ second instance can only cause a miss. Callers recompute what is missing.
 """
 
 import contextlib
+import functools
 import logging
 import os
 import shutil
@@ -108,7 +109,7 @@ class PageCache:
         return sum(size for _, size, _ in self._files())
 
     def _path(self, document: str, tier: Tier, name: str) -> Path:
-        return self.folder / document / f"{tier:d}-{name}"
+        return _file(self.folder, document, f"{tier:d}-{name}")
 
     def _remember(self, path: Path, blob: bytes) -> None:
         with self._lock:
@@ -142,6 +143,12 @@ class PageCache:
                 path.unlink()
             total -= size
         self._disk_bytes = total
+
+
+@functools.lru_cache(1 << 14)
+def _file(folder: Path, document: str, name: str) -> Path:
+    """Every question asks for two files a page, and building a path costs more than scoring one."""
+    return folder / document / name
 
 
 def _checksum(name: str, blob: bytes) -> bytes:
