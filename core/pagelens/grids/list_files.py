@@ -20,7 +20,7 @@ _MAX_UNPACKED_BYTES = 100_000_000
 _MAX_ROWS, _MAX_COLUMNS = 100_000, 256
 _LINE_END = re.compile(r"\r\n|[\r\n\u2028\x0b]")
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[\r\n]+', re.IGNORECASE)
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_THOUSANDS = re.compile(r"\d{3}(?!\d)")
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"{\\rtf": "rich text",
@@ -69,21 +69,17 @@ def delimited_lines(path: str, text: str, is_header: Callable[[str], object]) ->
     separators = "\t;,"
     if declared := _DECLARED_SEPARATOR.match(text):
         separators, text = declared[1], "\n" + text[declared.end() :]
-    for separator in separators:
-        lines = _split(text, separator)
-        wide = [line for line in lines if len(line.cells) > 1]
-        if not wide:
-            continue
+    tables = {separator: _split(text, separator) for separator in separators}
+    for separator, lines in tables.items():
         header = next((line for line in lines[:10] if any(map(is_header, line.cells))), None)
-        if header in wide:
-            _refuse_overflow(path, lines, header, separator)
-            return lines
-        if separator == "\t":
-            return lines
-        if is_csv and 2 * sum(_has_columns(line, separator) for line in wide) > len(lines):
-            narrowest = min(wide, key=lambda line: len(line.cells))
-            _refuse_overflow(path, lines, narrowest, separator)
-            return lines
+        if header and header.cells[1:]:
+            return _without_overflow(path, lines, header, separator)
+    if any(line.cells[1:] for line in tables.get("\t", ())):
+        return tables["\t"]
+    separator, lines = max(tables.items(), key=lambda table: _signs_of_columns(table[1]))
+    if is_csv and 2 * _signs_of_columns(lines)[0] > len(lines):
+        narrowest = min(lines, key=lambda line: (len(line.cells) == 1, len(line.cells)))
+        return _without_overflow(path, lines, narrowest, separator)
     # Excel quotes a lone cell that holds a comma or a line break, also in a text file.
     return _split(text, "\0") or text_lines(text)
 
@@ -135,13 +131,19 @@ def _split(text: str, separator: str) -> list[Line]:
         return []
 
 
-def _has_columns(line: Line, separator: str) -> bool:
-    """A spreadsheet puts no space after a separator, and a sentence does."""
-    text = _THOUSANDS.sub("", separator.join(line.cells))
-    return line.cells[0].isdecimal() or bool(re.search(f"{re.escape(separator)}(?! )", text))
+def _signs_of_columns(lines: list[Line]) -> tuple[int, int]:
+    """How many lines seem to have columns, and how many begin with a column of numbers."""
+    wide = [line.cells for line in lines if line.cells[1:]]
+    parted = sum(c[0].isdecimal() or not all(map(_runs_on, c, c[1:])) for c in wide)
+    return parted, sum(cells[0].isdecimal() for cells in wide)
 
 
-def _refuse_overflow(path: str, lines: list[Line], model: Line, separator: str) -> None:
+def _runs_on(before: str, after: str) -> bool:
+    """A sentence has a space after its comma, or thousands. A spreadsheet puts neither."""
+    return after.startswith(" ") or bool(before[-1:].isdecimal() and _THOUSANDS.match(after))
+
+
+def _without_overflow(path: str, lines: list[Line], model: Line, separator: str) -> list[Line]:
     """Or a question would be cut short at its first comma."""
     for line in lines:
         if separator != "\t" and any(map(str.strip, line.cells[len(model.cells) :])):
@@ -149,6 +151,7 @@ def _refuse_overflow(path: str, lines: list[Line], model: Line, separator: str) 
                 f"Line {line.number} of {path} has more columns than line {model.number}: "
                 f'put a question that holds "{separator}" between double quotes.'
             )
+    return lines
 
 
 def _filled(lines: Iterator[Line]) -> list[Line]:

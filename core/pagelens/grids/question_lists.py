@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterable
 
 from pagelens.answering.question import Question
 from pagelens.errors import InputError
@@ -100,6 +99,7 @@ def _question_sheet(path: str, sheets: dict[str, list[Line]]) -> list[Line]:
 
 def _question_cells(path: str, lines: list[Line]) -> dict[int, str]:
     """By line number, without header, numbering and the other columns."""
+    numbered = {line.number for line in lines if any(map(str.isdecimal, line.cells))}
     lines = [Line(number, [_words(cell) for cell in cells]) for number, cells in lines]
     if header := _header(lines):
         position, column = header
@@ -117,7 +117,8 @@ def _question_cells(path: str, lines: list[Line]) -> dict[int, str]:
             )
         texts = _column(lines, columns[0])
         first, *others = texts
-        if not _ASKS.search(texts[first]) and _all_ask(texts[number] for number in others):
+        is_header = first not in numbered and not _ASKS.search(texts[first])
+        if is_header and all(_ASKS.search(texts[number]) for number in others):
             del texts[first]
     return {number: text for number, text in texts.items() if not _HEADER.fullmatch(text)}
 
@@ -162,7 +163,3 @@ def _column(lines: list[Line], column: int) -> dict[int, str]:
 
 def _is_title(text: str) -> bool:
     return bool(_TITLE.fullmatch(text)) and not _ASKS.search(text)
-
-
-def _all_ask(texts: Iterable[str]) -> bool:
-    return all(map(_ASKS.search, texts))

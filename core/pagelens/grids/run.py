@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from pagelens.answering.question import Question
 from pagelens.conversations.exchange import Exchange
-from pagelens.errors import DocumentChangedError, StoppedError, check_stop
+from pagelens.errors import DocumentChangedError, check_stop
 from pagelens.grids.grid import Cell, Column, Row, Status
 from pagelens.grids.survey import as_it_is, survey
 from pagelens.grids.visits import Activity, Visits, cause, source_of
@@ -95,9 +95,10 @@ class GridRun:
         try:
             answer = visits.answer([transcript], Question(column.question))
             cell = cell.holding(exchange := replace(exchange, answer=answer))
-        except (StoppedError, DocumentChangedError):
+        except DocumentChangedError:
             raise
         except Exception as error:
+            check_stop(visits.stop)
             cell = replace(cell, problem=cause(error))
         private = visits.is_private(transcript)
         self._store.cells.keep(row.id, column.id, cell, exchange, private=private)

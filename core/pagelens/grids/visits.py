@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from pagelens.answering.answer import Answer, Draft, Ranking
 from pagelens.answering.question import Question
 from pagelens.conversations.exchange import Source
-from pagelens.errors import DocumentChangedError, PagelensError, PasswordError, StoppedError
+from pagelens.errors import DocumentChangedError, PagelensError, PasswordError, check_stop
 from pagelens.grids.grid import Row, Status
 from pagelens.grids.store import CollectionStore
 from pagelens.grids.survey import as_it_is
@@ -71,6 +71,7 @@ class Visits:
         try:
             document = Document(row.path, access.password)
         except PagelensError as error:
+            check_stop(self.stop)
             trouble = Status.LOCKED if isinstance(error, PasswordError) else Status.UNUSABLE
             self.note(replace(row, trouble=trouble, problem=str(error)))
             return None
@@ -81,11 +82,10 @@ class Visits:
         engine = self.engine()
         try:
             self._index(row, transcript, engine)
-        except StoppedError:
-            raise
         except DocumentChangedError:
             self.note(as_it_is(row))
         except Exception as error:
+            check_stop(self.stop)
             self.note(replace(row, trouble=Status.UNUSABLE, problem=cause(error)))
         else:
             return transcript
@@ -111,7 +111,7 @@ class Visits:
     def close(self) -> None:
         self.keep_open([])
 
-    def interrupt(self) -> None:
+    def abandon(self) -> None:
         """From any thread. Closing the files is what ends a wait for a page that hangs."""
         self.stop.set()
         for transcript in list(self._open):

@@ -26,6 +26,7 @@ from pagelens_app.window.state.notices import Notice, Notices
 from pagelens_app.window.state.open_document import OpenDocument
 from pagelens_app.window.state.workspace import Workspace
 from pagelens_app.window.workers.crew import Crew
+from pagelens_app.window.workers.failures import sentence
 
 _SURVEY_EVERY_MS = 2000
 
@@ -108,7 +109,7 @@ class Collections(QObject):
         """A run stays marked as running, and is offered at the next start."""
         self._closed.set()
         self._surveying.stop()
-        self.runner.interrupt()
+        self.runner.shut_down()
 
     def change(
         self,
@@ -123,7 +124,7 @@ class Collections(QObject):
         self._quietly(self.store.names, self._set_names)
         if self.grid is not None:
             read = functools.partial(self.store.grid, self.grid.id)
-            self._crew.storage.run(read, self._set_grid, stop=self._closed)
+            self._crew.storage.run(read, self._set_grid, self._lose, self._closed)
 
     def run(self) -> None:
         if self.grid is not None:
@@ -193,6 +194,11 @@ class Collections(QObject):
         self._tallies = [tally([row], grid.columns) for row in grid.rows] if grid else []
         self.grid_changed.emit()
 
+    def _lose(self, error: Exception) -> None:
+        """Rather than go on showing what may no longer be so."""
+        self.close()
+        self._notices.warn(sentence(error))
+
     def _reload_row(self, row_id: int) -> None:
         self._crew.storage.run(lambda: self.store.row(row_id), self._set_row, stop=self._closed)
 
@@ -243,8 +249,9 @@ class Collections(QObject):
         self._reload_talk()
 
     def _offer_to_continue(self, names: dict[int, str]) -> None:
-        """Never by itself, so that a bad file cannot stop the next start."""
+        """Once, and never by itself, so that a bad file cannot stop the next start."""
         for collection, name in names.items():
+            self._crew.storage.run(functools.partial(self.store.set_running, collection, False))
             choice = ("Continue", functools.partial(self.open, collection, self.run))
             text = f"The grid of {name} was not finished."
             self._notices.post(("continue", collection), Notice(text, "info", (choice,)))

@@ -32,7 +32,8 @@ class CollectionMenu(QObject):
         self._listed: dict[int, str] | None = None
         self._collections.changed.connect(self._list_saved)
         table.rewording_wanted.connect(self._reword)
-        self._list_saved()
+        # The command line makes collections too.
+        self._saved.aboutToShow.connect(self._collections.reload)
 
     def entries(self) -> list[Entry]:
         collections, table, workspace = self._collections, self._table, self._desk.workspace
@@ -97,9 +98,7 @@ class CollectionMenu(QObject):
         return TextDialog(self._pane, self._collections, title, explanation, *steps)
 
     def _create(self) -> None:
-        text = (
-            "It keeps a set of files, a grid of questions about each, and a conversation."
-        )
+        text = "It keeps a set of files, a grid of questions about each, and a conversation."
         dialog = self._dialog("New collection", text, self._store.create, self._collections.open)
         dialog.ask_line("Name", "", "Create")
 
@@ -123,7 +122,8 @@ class CollectionMenu(QObject):
         if self._listed != self._collections.names:
             self._listed = self._collections.names
             self._saved.clear()
-            self._saved.setEnabled(bool(self._listed))
+            if not self._listed:
+                self._saved.addAction("None Yet").setEnabled(False)
             for collection, name in self._listed.items():
                 opening = functools.partial(self._collections.open, collection)
                 self._saved.addAction(controls.as_caption(name), opening)

@@ -80,18 +80,22 @@ class Runner(QObject):
 
     def forget(self, content_hash: str) -> None:
         """A run may have indexed another page of it since the index was removed."""
-        self.interrupt()
+        self._interrupt()
         self._lane.run(functools.partial(self._cache.forget, content_hash))
         self.restart()
 
-    def interrupt(self) -> None:
+    def shut_down(self) -> None:
         if self._visits is not None:
-            self._visits.interrupt()
+            self._visits.abandon()
+
+    def _interrupt(self) -> None:
+        if self._visits is not None:
+            self._visits.stop.set()
         self._visits = self.activity = None
 
     def restart(self) -> None:
         """Whatever is saved is not done again, so this costs at most one answer."""
-        self.interrupt()
+        self._interrupt()
         collection, question = self._collection, self.question
         if self._model.stage == "failed" and (self.filling or question):
             self.filling, self.question = False, None
