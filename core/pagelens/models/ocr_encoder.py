@@ -39,7 +39,7 @@ class Design:
     rank: int = 0
     """Of the low-rank updates to the pretrained encoder. With 0 all its weights are trained."""
     local: bool = False
-    """Whether each query starts out attending to its own stretch of the text."""
+    """Whether each query attends mainly to the question and to its own stretch of the text."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class OcrEncoder(nn.Module):
         self.design = design
         self._tokenizer = Tokenizer.load(t5_folder)
         self._dtype = decoder.dtype
+        # T5 overflows fp16.
+        self._computes_in = torch.float32 if decoder.dtype == torch.float16 else decoder.dtype
         t5 = load_t5(t5_folder)
         self._end, self.t5 = t5.config.eos_token_id, t5.encoder
         table = self.t5.embed_tokens.weight.detach()
@@ -74,7 +76,7 @@ class OcrEncoder(nn.Module):
                 torch.tensor([[r] * t5.config.num_heads for r in _FIRST_REACH])
             )
         if design.rank:
-            _add_low_rank_updates(self.t5, design.rank)
+            _add_low_rank_updates(self.t5, design.rank, self._computes_in)
         self.to(decoder.device).eval().requires_grad_(False)
 
     @classmethod
@@ -133,8 +135,7 @@ class OcrEncoder(nn.Module):
             ]
         )[None]
         bias = self._position_bias(length, len(asked))
-        # T5 overflows fp16, so it computes in bf16 beside a model that does, and else in fp32.
-        with torch.autocast(device.type, torch.bfloat16, self._dtype == torch.bfloat16):
+        with torch.autocast(device.type, torch.bfloat16, self._computes_in == torch.bfloat16):
             for block in self.t5.block:
                 check_stop(stop)
                 hidden = block(hidden, position_bias=bias)[0]
@@ -176,10 +177,14 @@ def stretches(length: int, count: int) -> Tensor:
 
 def load_t5(folder: Path) -> Any:
     with loading(folder):
-        if AutoConfig.from_pretrained(folder, local_files_only=True).model_type != "t5":
+        config = AutoConfig.from_pretrained(folder, local_files_only=True)
+        if config.model_type != "t5":
             raise InputError(f"{folder} does not hold a T5 model.")
+        if config.dense_act_fn == "gelu_new":
+            config.dense_act_fn = "gelu_pytorch_tanh"  # The same function, in one kernel.
         t5, report = T5EncoderModel.from_pretrained(
             folder,
+            config=config,
             dtype=torch.float32,
             use_safetensors=True,
             local_files_only=True,
@@ -196,8 +201,14 @@ def _box_bins(boxes: Tensor) -> Tensor:
     return (measures * _BINS).long().clamp(0, _BINS - 1) + torch.arange(6) * _BINS
 
 
-def _add_low_rank_updates(t5: nn.Module, rank: int) -> None:
+def _add_low_rank_updates(t5: nn.Module, rank: int, dtype: torch.dtype) -> None:
+    """The updates are kept in float32, and the frozen layers in the format that they compute in."""
     from peft import LoraConfig, inject_adapter_in_model
 
-    layers = [name for name, module in t5.named_modules() if isinstance(module, nn.Linear)]
-    inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=4 * rank, target_modules=layers), t5)
+    layers = {name: module for name, module in t5.named_modules() if isinstance(module, nn.Linear)}
+    config = LoraConfig(r=rank, lora_alpha=4 * rank, target_modules=list(layers))
+    inject_adapter_in_model(config, t5)
+    for name, layer in layers.items():
+        layer.to(dtype)
+        # Autocast narrows the inputs, so peft need not widen them first.
+        t5.get_submodule(name).cast_input_dtype_enabled = False  # type: ignore[assignment]
