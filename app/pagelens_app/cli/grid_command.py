@@ -85,6 +85,7 @@ def _prepared(store: CollectionStore, arguments: argparse.Namespace) -> int:
             texts = set(map(one_line, questions))
             store.remove_files(row for row in grid.rows if row.path in paths)
             store.remove_questions(column for column in grid.columns if column.question in texts)
+            survey.survey(store, store.grid(collection).rows)
         else:
             store.add_questions(collection, questions)
             survey.add_files(store, collection, paths)
@@ -184,7 +185,8 @@ def _summary(grid: Grid) -> str:
 def _complain(grid: Grid) -> None:
     """A sentence for each cause, of which the last sets the exit status."""
     unsettled = [(r, c) for r in grid.rows for c in grid.columns if not r.status(c).is_settled]
-    causes = [row.remarks(column) or f"{row.name} kept changing." for row, column in unsettled]
+    remarks = [(row.name, row.remarks(column) or "It kept changing.") for row, column in unsettled]
+    causes = [remark if name in remark else f"{name}: {remark}" for name, remark in remarks]
     if not causes:
         return
     *others, last = dict.fromkeys(causes)

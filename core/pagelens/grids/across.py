@@ -22,8 +22,11 @@ def ask_across(visits: Visits, collection: int, text: str) -> Exchange:
     stay to meet the next ones.
     """
     store = visits.store
-    # Only the questions: an answer may quote a protected file, or one that has been removed.
-    earlier = store.talk.conversation(collection)[-_TURNS_OF_HISTORY:]
+    # A follow-up is saved, so it takes no words from a protected file's turn, nor from an answer.
+    saved = [
+        each for each in store.talk.conversation(collection) if not store.talk.is_private(each)
+    ]
+    earlier = saved[-_TURNS_OF_HISTORY:]
     question = Question(text.strip(), history=tuple(Turn(each.question, None) for each in earlier))
     contenders: list[Transcript] = []
     searched: set[str] = set()
@@ -32,7 +35,7 @@ def ask_across(visits: Visits, collection: int, text: str) -> Exchange:
         for row in store.grid(collection).rows:
             check_stop(visits.stop)
             if len(contenders) >= OPEN_AT_ONCE:
-                ranking = visits.engine().search(contenders, question, visits.stop)
+                ranking = visits.engine().search(contenders, question)
                 best = list(dict.fromkeys(item.document_index for item in ranking.evidence))
                 contenders = [contenders[at] for at in sorted(best[: OPEN_AT_ONCE // 2])]
             visits.keep_open(contenders)

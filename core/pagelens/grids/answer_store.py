@@ -98,7 +98,7 @@ class TalkStore:
         self._private: dict[str, tuple[int, Exchange]] = {}
 
     def save(self, collection: int, exchange: Exchange, *, private: bool = False) -> None:
-        if private or exchange.id in self._private:
+        if private or self.is_private(exchange):
             self._private[exchange.id] = collection, exchange
             return
         hashes = " ".join(source.content_hash for source in exchange.sources)
@@ -116,6 +116,9 @@ class TalkStore:
             rows = connection.execute(query, [collection]).fetchall()
         private = [each for owner, each in list(self._private.values()) if owner == collection]
         return sorted([*sound_exchanges(rows), *private], key=lambda each: each.asked_at)
+
+    def is_private(self, exchange: Exchange) -> bool:
+        return exchange.id in self._private
 
     def forget(self, content_hash: str) -> None:
         """What is held in memory. The shelf removes the rest."""

@@ -1,7 +1,7 @@
 """A collection as a grid: a row for each file, a column for each question. Plain values."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import PurePath
@@ -112,6 +112,13 @@ class Row:
     def is_checked(self, column: Column) -> bool:
         cell = self.settled(column)
         return cell is not None and cell.checked
+
+    def marked(self, cell_ids: Set[str], checked: bool) -> Self:
+        """Itself, if it has none of these cells."""
+        cells = {
+            at: replace(c, checked=checked) for at, c in self.cells.items() if c.id in cell_ids
+        }
+        return replace(self, cells={**self.cells, **cells}) if cells else self
 
     def text(self, column: Column) -> str:
         """The answer, or what stands in its place. An earlier answer is never shown alone."""

@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 from pagelens.answering.answer import Answer, Draft, Ranking
 from pagelens.answering.question import Question
@@ -13,10 +13,14 @@ from pagelens.errors import DocumentChangedError, PagelensError, PasswordError, 
 from pagelens.grids.grid import Row, Status
 from pagelens.grids.store import CollectionStore
 from pagelens.grids.survey import as_it_is
+from pagelens.index.completion import read_and_index
 from pagelens.index.page_cache import PageCache
 from pagelens.index.transcript import Transcript
 from pagelens.ocr.recogniser import Recogniser
 from pagelens.pdf.document import Document
+
+if TYPE_CHECKING:
+    from pagelens.engine import Engine
 
 log = logging.getLogger(__name__)
 
@@ -24,14 +28,14 @@ log = logging.getLogger(__name__)
 class Asker(Protocol):
     """The part of the Engine that a collection uses."""
 
-    def advance(self, transcript: Transcript, stop: threading.Event) -> bool: ...
+    def advance(self, transcript: Transcript) -> bool: ...
 
-    def search(
-        self, transcripts: Sequence[Transcript], question: Question, stop: threading.Event
-    ) -> Ranking: ...
+    def progress(self, transcript: Transcript) -> tuple[int, int]: ...
+
+    def search(self, transcripts: Sequence[Transcript], question: Question) -> Ranking: ...
 
     def ask(
-        self, transcripts: Sequence[Transcript], question: Question, stop: threading.Event
+        self, transcripts: Sequence[Transcript], question: Question
     ) -> Iterable[Ranking | Draft | Answer]: ...
 
 
@@ -93,7 +97,7 @@ class Visits:
         return None
 
     def answer(self, transcripts: Sequence[Transcript], question: Question) -> Answer:
-        *_, answer = self.engine().ask(transcripts, question, self.stop)
+        *_, answer = self.engine().ask(transcripts, question)
         assert isinstance(answer, Answer)
         return answer
 
@@ -122,21 +126,15 @@ class Visits:
         self.row_changed(row.id)
 
     def _index(self, row: Row, transcript: Transcript, engine: Asker) -> None:
-        total = transcript.document.page_count
+        def report(doing: str, done: int, total: int) -> None:
+            check_stop(self.stop)
+            self.report(Activity(f"{doing}: {done:,} of {total:,}", row.id))
 
-        def report(doing: str, done: int) -> None:
-            self.report(Activity(f"{doing} {row.name}: {min(done, total):,} of {total:,}", row.id))
-
-        while transcript.advance(self.stop) or self._got_ocr_models(transcript):
-            report("Reading", transcript.progress.finished)
-        steps = 0
-        while engine.advance(transcript, self.stop):
-            report("Indexing", steps := steps + 1)
-
-    def _got_ocr_models(self, transcript: Transcript) -> bool:
-        if lacked := transcript.needs_ocr_models:
+        read_and_index([transcript], lambda: cast("Engine", engine), report)
+        if transcript.needs_ocr_models:
             self.need_ocr_models()
-        return lacked and not transcript.needs_ocr_models
+            if not transcript.needs_ocr_models:
+                self._index(row, transcript, engine)
 
 
 def source_of(transcript: Transcript) -> Source:

@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -6,11 +7,17 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
+from pagelens.analysis.calculating import worked_out
+from pagelens.analysis.results import Calculation, Citation, Form, Operand
+from pagelens.answering.answer import Answer, Evidence, Heatmap, Timings
 from pagelens.answering.question import Question
 from pagelens.conversations.database import Database
+from pagelens.conversations.exchange import Exchange, Source
 from pagelens.errors import check_stop
 from pagelens.grids import survey
+from pagelens.grids.grid import Cell
 from pagelens.grids.store import CollectionStore
+from pagelens.pdf.document import hash_file
 from pagelens_app.window.grid.painting import mark_area
 from tests import pdfs
 from tests.app.window.documents import ANSWER, QUESTION, REPORT
@@ -84,6 +91,7 @@ def save_collection(paths, *questions):
     collection = store.create("Orchards")
     survey.add_files(store, collection, survey.files_at(map(str, paths)))
     store.add_questions(collection, map(Question, questions))
+    return store, store.grid(collection)
 
 
 def test_a_grid_is_made_run_checked_and_exported(asker, folder, tmp_path):
@@ -105,7 +113,7 @@ def test_a_grid_is_made_run_checked_and_exported(asker, folder, tmp_path):
     clerk.click(0, 0)
     user.until(lambda: user.desk.spotlight.turn and user.page == 2)
     assert ANSWER in user.reads(user.wait_for_cards(user.turns[0]))
-    user.press("Space", "Down", "Return")
+    user.press("Space", "N")
     user.until(lambda: user.tab_names == ["b && co.pdf"])
     assert "2,575" in user.reads(user.wait_for_cards(user.turns[0]))
     assert clerk.cells == [[f"{ANSWER}*"], ["2,575"]]
@@ -175,6 +183,34 @@ def test_a_protected_file_waits_for_its_password_and_leaves_nothing_on_disk(aske
     clerk.answer_dialog("needs a password", "key")
     clerk.sees([ANSWER])
     assert ANSWER.encode() not in Database().path.read_bytes()
+
+
+def test_an_operand_corrected_beside_the_page_reaches_the_cell_to_be_checked_anew(user, folder):
+    store, grid = save_collection([folder / "a.pdf"], "Growth?")
+    row = replace(grid.rows[0], content_hash=hash_file(folder / "a.pdf"))
+    store.update_file(row)
+    cited = Citation(0, 2, "", (), "Staff")
+    operands = (
+        Operand("A", "Staff", "2023", "12", citation=cited, doubt="It may be 2021's."),
+        Operand("B", "Staff", "2022", "100", citation=cited),
+    )
+    growth = worked_out(Calculation("growth", "(A - B) / B", operands, Form("percent")))
+    evidence = (Evidence(row.path, 0, 2, "", 1.0, "", (), Heatmap("words", (), (), ())),)
+    answer = Answer("Growth?", evidence, (), (), (), Timings(0, 0), "not_found", None, growth)
+    exchange = Exchange("Growth?", (Source(None, row.path, row.content_hash),), answer=answer)
+    cell = Cell(exchange.id, "Growth?", row.content_hash).holding(exchange)
+    store.cells.keep(row.id, grid.columns[0].id, cell, exchange)
+
+    clerk = Clerk(user).open()
+    user.press("Space", "Return")
+    clerk.sees(["In*"])
+    user.push("Correct A")
+    user.press("Ctrl+A")
+    user.type("125")
+    user.press("Return")
+    clerk.sees(["25.00%"])
+    (cell,) = store.row(row.id).cells.values()
+    assert (cell.pages, "set by hand" in cell.support) == ("p. 2", True)
 
 
 def test_a_collection_has_a_conversation_of_its_own(asker, folder):

@@ -3,7 +3,6 @@ import pytest
 from pagelens.answering.answer import Answer, Evidence, Heatmap, Timings
 from pagelens.answering.question import Question
 from pagelens.conversations.database import Database
-from pagelens.errors import check_stop
 from pagelens.grids import survey
 from pagelens.grids.run import GridRun
 from pagelens.grids.store import CollectionStore
@@ -21,10 +20,13 @@ class WordFinder:
         self.asked = []
         self.before_asking = lambda name, question: None
 
-    def advance(self, transcript, stop):
+    def advance(self, transcript):
         return False
 
-    def search(self, transcripts, question, stop):
+    def progress(self, transcript):
+        return 0, 1
+
+    def search(self, transcripts, question):
         found = []
         for at, transcript in enumerate(transcripts):
             text = transcript.layer(0).text
@@ -36,11 +38,10 @@ class WordFinder:
         status = "answered" if found else "not_found"
         return Answer(question.text, tuple(found), (), (), (), Timings(0, 0), status, word)
 
-    def ask(self, transcripts, question, stop):
+    def ask(self, transcripts, question):
         name = transcripts[0].document.name
         self.before_asking(name, question.text)
-        check_stop(stop)
-        answer = self.search(transcripts, question, stop)
+        answer = self.search(transcripts, question)
         transcripts[0].document.check_unchanged()
         self.asked.append((name, question.text))
         return [answer]

@@ -18,7 +18,7 @@ FILLED = [["100", "five"], ["200", "Not found"]]
 
 def test_a_stopped_run_carries_on_after_a_restart(leases):
     visits = leases.visits()
-    leases.model.before_asking = lambda name, _: name == "b.pdf" and visits.stop.set()
+    leases.model.before_asking = lambda _, question: question == "term?" and visits.stop.set()
     with pytest.raises(StoppedError):
         leases.run(visits)
     leases.store = CollectionStore(Database())

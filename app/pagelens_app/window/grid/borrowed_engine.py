@@ -25,23 +25,25 @@ _LOOK_FOR_STOP_S = 0.05
 class BorrowedEngine:
     """Each call blocks. One that the user's own question interrupts is made again after it."""
 
-    def __init__(self, thread: EngineThread) -> None:
-        self._thread = thread
+    def __init__(self, thread: EngineThread, stop: threading.Event) -> None:
+        self._thread, self._stop = thread, stop
 
-    def advance(self, transcript: Transcript, stop: threading.Event) -> bool:
-        return self._call(lambda engine, halt: engine.advance(transcript, halt), stop)
+    def advance(self, transcript: Transcript) -> bool:
+        return self._call(lambda engine, halt: engine.advance(transcript, halt))
 
-    def search(
-        self, transcripts: Sequence[Transcript], question: Question, stop: threading.Event
-    ) -> Ranking:
-        return self._call(lambda engine, halt: engine.search(transcripts, question, halt), stop)
+    def progress(self, transcript: Transcript) -> tuple[int, int]:
+        return self._call(lambda engine, halt: engine.progress(transcript))
+
+    def search(self, transcripts: Sequence[Transcript], question: Question) -> Ranking:
+        return self._call(lambda engine, halt: engine.search(transcripts, question, halt))
 
     def ask(
-        self, transcripts: Sequence[Transcript], question: Question, stop: threading.Event
+        self, transcripts: Sequence[Transcript], question: Question
     ) -> list[Ranking | Draft | Answer]:
-        return self._call(lambda engine, halt: [*engine.ask(transcripts, question, halt)], stop)
+        return self._call(lambda engine, halt: [*engine.ask(transcripts, question, halt)])
 
-    def _call(self, work: Work[Result], stop: threading.Event) -> Result:
+    def _call(self, work: Work[Result]) -> Result:
+        stop = self._stop
         while True:
             check_stop(stop)
             halt = threading.Event()

@@ -78,6 +78,10 @@ class Collections(QObject):
     def tally(self) -> Tally:
         return Tally(*map(sum, zip(*self._tallies, strict=True)))
 
+    @property
+    def has_cells(self) -> bool:
+        return bool(self.grid and self.grid.rows and self.grid.columns)
+
     def open(self, collection: int, then: Callable[[], object] = lambda: None) -> None:
         def show(grid: Grid) -> None:
             self._set_grid(grid)
@@ -142,15 +146,20 @@ class Collections(QObject):
                 lambda: survey.add_files(self.store, grid.id, survey.files_at(given)), tell
             )
 
-    def set_checked(self, row: Row, cells: Sequence[Cell], checked: bool) -> None:
+    def set_checked(self, cells: Sequence[Cell], checked: bool) -> None:
         """Shown at once, so that a second press takes back the first."""
-        marked = {
-            at: dataclasses.replace(cell, checked=checked) if cell in cells else cell
-            for at, cell in row.cells.items()
-        }
-        self._set_row(dataclasses.replace(row, cells=marked))
+        if self.grid is None:
+            return
+        ids = {cell.id for cell in cells}
+        rows = [row.marked(ids, checked) for row in self.grid.rows]
+        differing = [new for old, new in zip(self.grid.rows, rows, strict=True) if new is not old]
         self._crew.storage.run(functools.partial(self.store.cells.set_checked, cells, checked))
-        self._reload_row(row.id)
+        if len(differing) == 1:
+            self._set_row(differing[0])
+            self._reload_row(differing[0].id)
+        elif differing:
+            self._set_grid(dataclasses.replace(self.grid, rows=tuple(rows)))
+            self.reload()
 
     def ask_again(self, cells: Sequence[Cell]) -> None:
         self.change(lambda: self.store.cells.clear_unchecked(cells), lambda _: self.run())

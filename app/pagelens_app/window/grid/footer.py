@@ -6,7 +6,7 @@ from pagelens_app.window.grid.table import GridTable
 from pagelens_app.window.look import controls
 from pagelens_app.window.state.desk import Desk
 
-_KEYS = "Click a cell or press Enter to see its evidence. Space marks it as checked."
+_KEYS = "A click or Enter shows the evidence. Space checks the cell. N goes to the next unchecked."
 
 
 class Footer(QFrame):
@@ -45,6 +45,7 @@ class Footer(QFrame):
         if troubled := counts.cells - counts.settled - counts.waiting:
             parts.append(f"{troubled:,} with a problem")
         self.counts.setText(" · ".join(parts) if counts.cells else "")
+        self.setVisible(bool(counts.cells or self.activity.text()))
 
     def _activity(self) -> str:
         runner = self._desk.collections.runner

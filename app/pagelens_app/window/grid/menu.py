@@ -35,39 +35,35 @@ class CollectionMenu(QObject):
         # The command line makes collections too.
         self._saved.aboutToShow.connect(self._collections.reload)
 
+    @property
+    def _grid(self) -> Grid:
+        """For the commands that are enabled only while one is open."""
+        assert self._collections.grid is not None
+        return self._collections.grid
+
     def entries(self) -> list[Entry]:
         collections, table, workspace = self._collections, self._table, self._desk.workspace
 
-        def on_grid(
-            name: str,
-            text: str,
-            act: Callable[[Grid], object],
-            *keys: str,
-            icon: str | None = None,
-            when: Callable[[Grid], object] = bool,
-        ) -> Command:
-            def given_grid(function: Callable[[Grid], object]) -> Callable[[], object]:
-                return lambda: collections.grid and function(collections.grid)
-
-            return Command(name, text, given_grid(act), keys, icon, given_grid(when))
+        def on_grid(name: str, text: str, act: Callable[[], object]) -> Command:
+            return Command(name, text, act, enabled=lambda: collections.grid)
 
         def on_cells(name: str, text: str, act: Callable[[], object], *keys: str) -> Command:
-            return on_grid(name, text, lambda _: act(), *keys, when=lambda g: g.rows and g.columns)
+            return Command(name, text, act, keys, enabled=lambda: collections.has_cells)
 
         return [
             Command("new_collection", "&New Collection…", self._create, ["Ctrl+N"]),
             self._saved,
             on_grid("rename_collection", "Rena&me…", self._rename),
             on_grid("delete_collection", "De&lete…", self._delete),
-            on_grid("close_collection", "&Close", lambda _: collections.close(), icon="close"),
+            on_grid("close_collection", "&Close", collections.close),
             SEPARATOR,
             on_grid("add_files", "Add &Files…", self._add_files),
             on_grid("add_folder", "Add a Fol&der…", self._add_folder),
-            on_grid(
+            Command(
                 "add_open",
                 "Add the O&pen Documents",
-                lambda _: collections.add_files([tab.source.path for tab in workspace.documents]),
-                when=lambda _: workspace.documents,
+                lambda: collections.add_files([tab.source.path for tab in workspace.documents]),
+                enabled=lambda: collections.grid and workspace.documents,
             ),
             on_grid("add_questions", "Add &Questions…", self._add_questions),
             on_grid("load_questions", "Load Quest&ions from a File…", self._choose_list),
@@ -76,6 +72,7 @@ class CollectionMenu(QObject):
             on_cells("focus_grid", "To the &Grid", table.setFocus, "Shift+F6"),
             on_cells("cell_evidence", "Show the &Evidence\tEnter", table.show_evidence),
             on_cells("check_cells", "Chec&k or Uncheck\tSpace", table.toggle_checked),
+            on_cells("next_unchecked", "Next Unc&hecked Cell\tN", table.next_unchecked),
             on_cells("ask_cells", "&Ask Unchecked Cells Again", self._ask_again),
             on_cells("reword", "Re&word the Question…\tF2", self._reword),
             on_cells("remove_questions", "Remove Q&uestions…", self._remove_questions),
@@ -90,7 +87,7 @@ class CollectionMenu(QObject):
 
         def review(questions: Sequence[Question]) -> None:
             if self._collections.grid is not None:
-                self._add_questions(self._collections.grid, "\n".join(map(one_line, questions)))
+                self._add_questions("\n".join(map(one_line, questions)))
 
         self._desk.crew.errands.run(lambda: question_lists.read_questions(path), review)
 
@@ -102,12 +99,15 @@ class CollectionMenu(QObject):
         dialog = self._dialog("New collection", text, self._store.create, self._collections.open)
         dialog.ask_line("Name", "", "Create")
 
-    def _rename(self, grid: Grid) -> None:
+    def _rename(self) -> None:
+        grid = self._grid
         save = functools.partial(self._store.rename, grid.id)
         dialog = self._dialog("Rename the collection", "Its files and answers stay.", save)
         dialog.ask_line("Name", grid.name, "Rename")
 
-    def _delete(self, grid: Grid) -> None:
+    def _delete(self) -> None:
+        grid = self._grid
+
         def delete() -> None:
             self._collections.close()
             self._collections.change(lambda: self._store.delete(grid.id))
@@ -134,17 +134,19 @@ class CollectionMenu(QObject):
         documents = QStandardPaths.StandardLocation.DocumentsLocation
         return Path(QStandardPaths.writableLocation(documents))
 
-    def _add_files(self, grid: Grid) -> None:
+    def _add_files(self) -> None:
         files.choose_documents(self._pane, self._folder(), self._collections.add_files)
 
-    def _add_folder(self, grid: Grid) -> None:
+    def _add_folder(self) -> None:
         add = self._collections.add_files
         files.choose_folder(self._pane, "Add a Folder", self._folder(), lambda path: add([path]))
 
-    def _choose_list(self, grid: Grid) -> None:
+    def _choose_list(self) -> None:
         files.choose_file(self._pane, "Load Questions", self._folder(), _LISTS, self.load_list)
 
-    def _add_questions(self, grid: Grid, text: str = "") -> None:
+    def _add_questions(self, text: str = "") -> None:
+        grid = self._grid
+
         def save(typed: str) -> None:
             self._store.add_questions(grid.id, question_lists.parse_questions(typed, "the list"))
 
@@ -188,6 +190,5 @@ class CollectionMenu(QObject):
         prompts.confirm(self._pane, title, text, "Remove", lambda: self._collections.change(remove))
 
     def _export(self, suffix: str) -> None:
-        if grid := self._collections.grid:
-            name = self._folder() / (_NOT_IN_FILE_NAMES.sub("-", grid.name) + suffix)
-            files.choose_target(self._pane, "Export the Grid", name, self._collections.export)
+        name = self._folder() / (_NOT_IN_FILE_NAMES.sub("-", self._grid.name) + suffix)
+        files.choose_target(self._pane, "Export the Grid", name, self._collections.export)

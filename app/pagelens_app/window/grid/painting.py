@@ -3,7 +3,7 @@
 import bisect
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPen, QTextOption
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPen, QTextOption
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from pagelens.grids.grid import Status
@@ -14,6 +14,7 @@ from pagelens_app.window.look.theme import colour
 PADDING = 9
 
 _MARK, _ICON = 18, 14
+_FILE_WIDTH, _HEADER_LINES = 200, 3
 _MOST_CHARACTERS = 600
 _TONES = {
     Status.ANSWERED: "text",
@@ -67,30 +68,46 @@ class CellDelegate(QStyledItemDelegate):
 class Header(QHeaderView):
     """The questions along the top, or the files down the side. Both stay in view."""
 
-    def __init__(self, orientation: Qt.Orientation, model: GridModel, thickness: int) -> None:
+    def __init__(self, orientation: Qt.Orientation, model: GridModel) -> None:
         super().__init__(orientation)
-        self._model, self._thickness = model, thickness
+        self._model = model
         self.setSectionsClickable(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
 
     def sizeHint(self) -> QSize:
-        return QSize(self._thickness, self._thickness)
+        """As high as the longest question needs, up to a few lines."""
+        metrics = QFontMetrics(self._font())
+        heights = (
+            metrics.boundingRect(
+                QRect(0, 0, self.sectionSize(at) - 2 * PADDING, 0),
+                Qt.TextFlag.TextWordWrap,
+                column.question[:_MOST_CHARACTERS],
+            ).height()
+            for at, column in enumerate(self._model.columns if self._is_on_top() else ())
+        )
+        height = min(max(heights, default=0), _HEADER_LINES * metrics.lineSpacing())
+        return QSize(_FILE_WIDTH, height + 2 * PADDING)
 
     def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
         painter.save()
         _ground(painter, area, "chrome")
         inside = area.adjusted(PADDING, PADDING - 2, -PADDING, -PADDING + 4)
         title = self._model.headerData(section, self.orientation())
-        font = QFont(self.font())
-        if self.orientation() == Qt.Orientation.Horizontal:
-            font.setWeight(QFont.Weight.DemiBold)
-        elif self._model.rows[section].trouble:
+        if not self._is_on_top() and self._model.rows[section].trouble:
             top = QRect(inside.left(), inside.top(), inside.width(), _MARK)
             icon("warning", "warning").paint(painter, _icon_at_end(top))
             inside.adjust(0, 0, -_ICON - 4, 0)
-        painter.setFont(font)
+        painter.setFont(self._font())
         _wrapped(painter, inside, title, "text")
         painter.restore()
+
+    def _is_on_top(self) -> bool:
+        return self.orientation() == Qt.Orientation.Horizontal
+
+    def _font(self) -> QFont:
+        font = QFont(self.font())
+        font.setWeight(QFont.Weight.DemiBold if self._is_on_top() else QFont.Weight.Normal)
+        return font
 
 
 def _ground(painter: QPainter, area: QRect, tone: str) -> None:

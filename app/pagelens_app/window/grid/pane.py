@@ -141,7 +141,8 @@ class CollectionPane(QFrame):
         page = self.table if counts.cells else self.first_steps
         self._stack.setCurrentWidget(self.talk if self.views.currentIndex() == _TALK else page)
         caption = "Continue" if counts.settled and counts.waiting else "Run"
-        self.run.setText("Stop" if self._collections.runner.filling else caption)
-        controls.set_look(self.run, "primary" if counts.waiting else "")
+        filling = self._collections.runner.filling
+        self.run.setText("Stop" if filling else caption)
+        controls.set_look(self.run, "primary" if counts.waiting and not filling else "")
         for button in (self.run, self._export):
             button.setEnabled(counts.cells > 0)

@@ -47,7 +47,7 @@ class Runner(QObject):
         self.passwords: dict[str, Access] = {}
         """By path, in memory, until the collection is closed."""
         self._store, self._cache, self._workspace, self._model = store, cache, workspace, model
-        self._engine = BorrowedEngine(crew.engine)
+        self._engine_thread = crew.engine
         self._lane = Lane("collection")
         crew.lanes.append(self._lane)
         self._collection = 0
@@ -107,16 +107,17 @@ class Runner(QObject):
         self.changed.emit()
 
     def _start(self, work: Callable[[Visits], object], done: Callable[[object], None]) -> None:
-        self._visits = visits = Visits(
+        visits: Visits = Visits(
             self._store,
             self._cache,
             self._workspace.recogniser,
-            engine=lambda: self._engine,
+            engine=lambda: BorrowedEngine(self._engine_thread, visits.stop),
             access=lambda path: self.passwords.get(path, Access()),
             need_ocr_models=self.ocr_needed.emit,
             report=lambda activity: self._report(visits, activity),
             row_changed=self.row_changed.emit,
         )
+        self._visits = visits
         self._lane.run(lambda: work(visits), done, self._fail, visits.stop)
 
     def _note_running(self) -> None:

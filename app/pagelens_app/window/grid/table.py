@@ -1,19 +1,18 @@
 """The grid: what is selected in it, and what clicks and keys do there."""
 
-from collections import defaultdict
-
 from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QFrame, QTableView
 
-from pagelens.grids.grid import Cell, Column, Row
+from pagelens.conversations.wording import counted
+from pagelens.grids.grid import Column, Row
 from pagelens.grids.spreadsheet import tab_separated
 from pagelens_app.window.grid.collections import Collections
 from pagelens_app.window.grid.painting import PADDING, CellDelegate, Header, mark_area
 from pagelens_app.window.grid.table_model import GridModel
 from pagelens_app.window.look import controls
 
-_FILE_WIDTH, _QUESTION_WIDTH = 200, 196
+_QUESTION_WIDTH = 196
 _OWN_KEYS = (QKeySequence.StandardKey.Copy, QKeySequence.StandardKey.SelectAll)
 
 
@@ -29,9 +28,13 @@ class GridTable(QTableView):
         self.cells = GridModel(collections, self)
         self._current_ids = (0, 0)
         line = self.fontMetrics().lineSpacing()
-        self.questions = Header(Qt.Orientation.Horizontal, self.cells, 3 * line + 2 * PADDING)
-        self.files = Header(Qt.Orientation.Vertical, self.cells, _FILE_WIDTH)
-        self._corner = controls.frame("bar")
+        self.questions = Header(Qt.Orientation.Horizontal, self.cells)
+        self.files = Header(Qt.Orientation.Vertical, self.cells)
+        self._count = controls.label(look="muted")
+        corner = controls.column(
+            self._count, controls.STRETCH, margins=(PADDING, PADDING - 2, 0, 0)
+        )
+        self._corner = controls.frame("bar", corner)
         self._corner.setParent(self)
         self.setHorizontalHeader(self.questions)
         self.setVerticalHeader(self.files)
@@ -43,6 +46,7 @@ class GridTable(QTableView):
             widget.setAccessibleName(name)
         self.setAccessibleDescription("Enter shows a cell's evidence, and Space checks it.")
         self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setCornerWidget(controls.frame("panel"))
         self.setShowGrid(False)
         self.setCornerButtonEnabled(False)
         self.setTabKeyNavigation(False)
@@ -55,7 +59,8 @@ class GridTable(QTableView):
         self.files.customContextMenuRequested.connect(self._file_menu)
         self.questions.sectionDoubleClicked.connect(self.rewording_wanted)
         self.files.sectionDoubleClicked.connect(self._open_file)
-        self.cells.modelReset.connect(self._return_to_current)
+        self.cells.modelReset.connect(self._after_reset)
+        collections.grid_changed.connect(self.updateGeometries)
         collections.runner.changed.connect(self._repaint)
 
     @property
@@ -72,17 +77,21 @@ class GridTable(QTableView):
         if self.current:
             self.evidence_wanted.emit(*self.current)
 
-    def toggle_checked(self, places: list[tuple[Row, Column]] | None = None) -> None:
-        """Checks them all, unless all are checked."""
-        rows: dict[int, Row] = {}
-        cells: defaultdict[int, list[Cell]] = defaultdict(list)
-        for row, column in places or self.chosen:
-            if cell := row.settled(column):
-                rows[row.id] = row
-                cells[row.id].append(cell)
-        checked = not all(cell.checked for each in cells.values() for cell in each)
-        for row in rows.values():
-            self._collections.set_checked(row, cells[row.id], checked)
+    def toggle_checked(self) -> None:
+        """Checks the chosen cells, unless all are checked."""
+        cells = [cell for row, column in self.chosen if (cell := row.settled(column))]
+        self._collections.set_checked(cells, not all(cell.checked for cell in cells))
+
+    def next_unchecked(self) -> None:
+        """Along the row and on to the next, so that each file is opened once."""
+        width, here = len(self.cells.columns), self.currentIndex()
+        count, start = width * len(self.cells.rows), here.row() * width + here.column()
+        for step in range(1, count + 1):
+            index = self.cells.index(*divmod((start + step) % count, width))
+            if index.data(Qt.ItemDataRole.CheckStateRole) == Qt.CheckState.Unchecked:
+                self.setCurrentIndex(index)
+                self.show_evidence()
+                return
 
     def copy(self) -> None:
         places = {(index.row(), index.column()): index for index in self.selectedIndexes()}
@@ -103,6 +112,8 @@ class GridTable(QTableView):
             self.show_evidence()
         elif event.key() == Qt.Key.Key_Space and not event.modifiers():
             self.toggle_checked()
+        elif event.key() == Qt.Key.Key_N and not event.modifiers():
+            self.next_unchecked()
         elif event.key() == Qt.Key.Key_F2:
             self.rewording_wanted.emit()
         elif event.matches(QKeySequence.StandardKey.Copy):
@@ -135,7 +146,8 @@ class GridTable(QTableView):
     def _repaint(self) -> None:
         self.viewport().update()
 
-    def _return_to_current(self) -> None:
+    def _after_reset(self) -> None:
+        self._count.setText(counted(len(self.cells.rows), "file"))
         row, column = (
             next((at for at, item in enumerate(items) if item.id == wanted), 0)
             for items, wanted in zip(

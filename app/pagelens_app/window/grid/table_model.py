@@ -66,7 +66,7 @@ class GridModel(QAbstractTableModel):
         row, column = self.at(index)
         if role != Role.CheckStateRole or (cell := row.settled(column)) is None:
             return False
-        self._collections.set_checked(row, [cell], Qt.CheckState(value) == Qt.CheckState.Checked)
+        self._collections.set_checked([cell], Qt.CheckState(value) == Qt.CheckState.Checked)
         return True
 
     def headerData(
