@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Self
 
+from pagelens.analysis.tables import Table, table_in, tables_on
 from pagelens.answering.answer import Answer, Ranking
 from pagelens.answering.notes import unread_pages
 from pagelens.answering.question import Question
@@ -13,10 +14,11 @@ from pagelens.errors import DownloadError
 from pagelens.index.completion import Report, read_and_index
 from pagelens.index.page_cache import PageCache
 from pagelens.index.transcript import Transcript
-from pagelens.models import catalogue, downloads, hardware
+from pagelens.models import catalogue, downloads, hardware, ocr_weights
 from pagelens.models.catalogue import HubModel
 from pagelens.ocr.recogniser import Recogniser
 from pagelens.pdf.document import Document
+from pagelens.pdf.geometry import Box
 from pagelens.pdf.words import PageWords
 from pagelens.settings import Settings
 
@@ -47,8 +49,9 @@ class Library:
     @property
     def engine(self) -> "Engine":
         if self._engine is None:
+            entry = hardware.choose_model(self.settings)
             needed = downloads.missing(
-                catalogue.downloads_for(hardware.choose_model(self.settings))
+                [*catalogue.downloads_for(entry), *ocr_weights.downloads_for(entry, self.settings)]
             )
             if needed and self._fetch:
                 self._fetch(needed)
@@ -116,6 +119,14 @@ class Documents:
                 transcript.layer(page_index)
                 self._got_ocr_models(transcript)
                 yield transcript.read(page_index)
+
+    def tables(
+        self, page_indices: Sequence[int] | None = None, region: Box | None = None
+    ) -> Iterator[tuple[int, Table]]:
+        """Each table with its page's number. With a region, that part of each page is one table."""
+        for page in self.pages(page_indices):
+            found = tables_on(page.words) if region is None else [table_in(page.words, region)]
+            yield from ((page.page_index + 1, table) for table in found if table)
 
     def notes(self, transcript: Transcript) -> list[str]:
         """Sentences on the pages that could not be read, and on an index that was not saved."""

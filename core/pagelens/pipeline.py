@@ -5,15 +5,12 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from pagelens.analysis.analyst import Analyst, Gathered, Outcome
 from pagelens.answering import notes
 from pagelens.answering.answer import Answer, Draft, Ranking, Timings
 from pagelens.answering.answerer import Answerer
-from pagelens.answering.evidence import evidence_for
 from pagelens.answering.follow_ups import standalone
-from pagelens.answering.intent import Intent, intent_of
 from pagelens.answering.question import PageRef, Question
-from pagelens.answering.summary import summarise
-from pagelens.answering.verdict import Verdict
 from pagelens.errors import InputError, check_stop
 from pagelens.index.indexer import Indexer
 from pagelens.index.page import Page
@@ -27,7 +24,6 @@ from pagelens.models.model import folder_of, load_model
 from pagelens.models.selector import Selector
 from pagelens.pdf.geometry import WHOLE_PAGE
 from pagelens.retrieval.query import meaningful_words
-from pagelens.retrieval.ranked import Retrieved
 from pagelens.retrieval.retriever import Request, Retriever
 from pagelens.settings import Settings
 
@@ -58,9 +54,8 @@ class Pipeline:
     ) -> Ranking:
         started = time.perf_counter()
         request = self._request(transcripts, question, settings, stop)
-        return self._ranking(
-            transcripts, question, request, self.retriever.retrieve(request), started
-        )
+        analyst = Analyst(self.retriever, self.indexer.pages, request, question.text)
+        return self._ranking(transcripts, question, request, analyst.search(), started)
 
     def ask(
         self,
@@ -71,33 +66,42 @@ class Pipeline:
     ) -> Iterator[Ranking | Draft | Answer]:
         started, first_token_s = time.perf_counter(), None
         request = self._request(transcripts, question, settings, stop)
-        steps: Iterator[Draft | Verdict]
-        if intent_of(request.text) is Intent.SUMMARY and not settings.reference:
-            retrieved, verdict = summarise(request, self.indexer.pages)
-            steps = iter([verdict])
-        else:
-            retrieved = self.retriever.retrieve(request)
-            steps = self.answerer.answer(request.text, retrieved, settings, stop)
-        ranking = self._ranking(transcripts, question, request, retrieved, started)
+        analyst = Analyst(self.retriever, self.indexer.pages, request, question.text)
+        events = analyst.answer(self.answerer, settings)
+        gathered = next(events)
+        assert isinstance(gathered, Gathered)
+        ranking = self._ranking(transcripts, question, request, gathered, started)
         yield ranking
 
-        for step in steps:
+        for event in events:
             first_token_s = first_token_s or time.perf_counter() - started
-            if isinstance(step, Draft):
-                yield step
+            if isinstance(event, Draft):
+                yield event
+            if not isinstance(event, Outcome):
                 continue
             for transcript in transcripts:
                 transcript.document.check_unchanged()
+            seconds = time.perf_counter() - started
             final = replace(
                 ranking,
-                evidence=evidence_for(question.text, retrieved, step.quotes),
-                notes=(*ranking.notes, *filter(None, [step.note])),
-                timings=Timings(
-                    ranking.timings.evidence_s, time.perf_counter() - started, first_token_s
+                evidence=event.evidence,
+                notes=(*ranking.notes, *analyst.notes, *filter(None, [event.note])),
+                timings=Timings(ranking.timings.evidence_s, seconds, first_token_s),
+            )
+            yield Answer(
+                **vars(final),
+                status="not_found" if event.answer is None else "answered",
+                answer=event.answer,
+                calculation=event.calculation,
+                listing=event.listing,
+                parts=event.parts,
+                pages_used=event.pages_used,
+                pages_searched=sum(
+                    question.scope.allows(PageRef(index, page_index))
+                    for index, transcript in enumerate(transcripts)
+                    for page_index in range(transcript.document.page_count)
                 ),
             )
-            status = "not_found" if step.answer is None else "answered"
-            yield Answer(**vars(final), status=status, answer=step.answer)  # type: ignore[arg-type]
 
     def _request(
         self,
@@ -133,9 +137,10 @@ class Pipeline:
         transcripts: Sequence[Transcript],
         question: Question,
         request: Request,
-        retrieved: Retrieved,
+        gathered: Gathered,
         started: float,
     ) -> Ranking:
+        retrieved, evidence = gathered
         for ranked in reversed(retrieved.kept):
             ranked.page.transcript.prioritise([ranked.page.index])
         said = [note for one in transcripts for note in self._unread(one, request.pages)]
@@ -147,7 +152,6 @@ class Pipeline:
             said.insert(0, f"Understood as: {request.text}")
         if self._cache.write_problem:
             said.append(self._cache.write_problem)
-        evidence = evidence_for(question.text, retrieved)
         seconds = time.perf_counter() - started
         return Ranking(
             question=question.text,

@@ -8,9 +8,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from pagelens.analysis.calculating import corrected
+from pagelens.answering.answer import Answer
 from pagelens.answering.question import Question, Scope
+from pagelens.errors import InputError
+from pagelens.grids.question_lists import read_questions
 from pagelens_app.cli import options, output
-from pagelens_app.cli.questions_file import read_questions
 
 if TYPE_CHECKING:
     from pagelens.api import Documents
@@ -19,8 +22,20 @@ if TYPE_CHECKING:
 def add_question_arguments(parser: argparse.ArgumentParser) -> None:
     asked = parser.add_mutually_exclusive_group(required=True)
     asked.add_argument("-q", "--question")
-    asked.add_argument("--questions", metavar="FILE", help='JSON Lines of {"question": ...}')
+    asked.add_argument(
+        "--questions", metavar="FILE", help="a list of questions: text, CSV, XLSX or JSON Lines"
+    )
     add_file_arguments(parser)
+
+
+def add_ask_arguments(parser: argparse.ArgumentParser) -> None:
+    add_question_arguments(parser)
+    parser.add_argument(
+        "--correct",
+        action="append",
+        metavar="B=1,234",
+        help="set an operand of the calculation that -q asks for",
+    )
 
 
 def add_file_arguments(parser: argparse.ArgumentParser, count: int | str = "+") -> None:
@@ -32,16 +47,22 @@ def add_file_arguments(parser: argparse.ArgumentParser, count: int | str = "+") 
 
 
 def ask_or_search(arguments: argparse.Namespace) -> None:
+    corrections = [one.partition("=") for one in getattr(arguments, "correct", None) or ()]
+    if corrections and (arguments.questions or not all(typed for _, _, typed in corrections)):
+        raise InputError("--correct goes with -q, and takes a letter and a figure, as in B=1,234.")
     if arguments.questions is None:
         questions = [Question(arguments.question)]
     else:
         questions = read_questions(arguments.questions)
-    with _opened(arguments) as (documents, page_indices):
+    with opened(arguments) as (documents, page_indices):
         scope = Scope(None if page_indices is None else frozenset(page_indices))
         _index(documents)
         put = documents.ask if arguments.command == "ask" else documents.search
         for question in questions:
             result = put(replace(question, scope=scope))
+            for symbol, _, typed in corrections:
+                assert isinstance(result, Answer)
+                result = corrected(result, symbol.strip().upper(), typed)
             if arguments.json:
                 print(output.result_json(result), flush=True)
             elif len(questions) == 1:
@@ -53,7 +74,7 @@ def ask_or_search(arguments: argparse.Namespace) -> None:
 
 
 def index(arguments: argparse.Namespace) -> None:
-    with _opened(arguments) as (documents, _):
+    with opened(arguments) as (documents, _):
         _index(documents)
         for transcript in documents.transcripts:
             document = transcript.document
@@ -67,7 +88,7 @@ def index(arguments: argparse.Namespace) -> None:
 
 
 def text(arguments: argparse.Namespace) -> None:
-    with _opened(arguments) as (documents, page_indices):
+    with opened(arguments) as (documents, page_indices):
         for page in documents.pages(page_indices):
             print(output.page_json(page) if arguments.json else output.page_text(page))
         for note in documents.notes(documents.transcripts[0]):
@@ -75,7 +96,7 @@ def text(arguments: argparse.Namespace) -> None:
 
 
 @contextlib.contextmanager
-def _opened(arguments: argparse.Namespace) -> Iterator[tuple["Documents", list[int] | None]]:
+def opened(arguments: argparse.Namespace) -> Iterator[tuple["Documents", list[int] | None]]:
     with options.open_library(arguments).open(arguments.files, arguments.password) as documents:
         longest = max(one.document.page_count for one in documents.transcripts)
         yield documents, options.page_indices(arguments.pages, longest)

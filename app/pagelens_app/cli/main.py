@@ -14,6 +14,7 @@ from typing import NoReturn
 from pagelens import logs
 from pagelens.errors import InputError, PagelensError
 from pagelens_app.cli import (
+    analysis_commands,
     analyze_command,
     document_commands,
     eval_command,
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 _COMMANDS = {
     "ask": (
         "answer a question, with evidence",
-        document_commands.add_question_arguments,
+        document_commands.add_ask_arguments,
         document_commands.ask_or_search,
     ),
     "search": (
@@ -50,6 +51,16 @@ _COMMANDS = {
         "print each page's words as Pagelens reads them",
         functools.partial(document_commands.add_file_arguments, count=1),
         document_commands.text,
+    ),
+    "tables": (
+        "print tables as rows and columns for a spreadsheet",
+        analysis_commands.add_table_arguments,
+        analysis_commands.tables,
+    ),
+    "glossary": (
+        "list the named measures, and the file that adds to them",
+        lambda parser: None,
+        analysis_commands.show_glossary,
     ),
     "models": (
         "list, download and remove models",

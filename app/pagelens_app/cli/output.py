@@ -5,8 +5,11 @@ import re
 import textwrap
 from dataclasses import asdict
 
+from pagelens.analysis.results import Calculation, Citation
 from pagelens.answering.answer import Answer, Evidence, Ranking
-from pagelens.conversations.wording import page_name
+from pagelens.conversations import wording
+from pagelens.conversations.exchange import Exchange, Source
+from pagelens.pdf.geometry import Box
 from pagelens.pdf.words import PageWords
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -16,7 +19,7 @@ _QUOTED_CHARACTERS = 320
 def result_json(result: Ranking) -> str:
     fields: dict[str, object] = {"question": result.question}
     if isinstance(result, Answer):
-        fields |= {"status": result.status, "answer": result.answer}
+        fields |= {"status": result.status, "answer": result.answer} | _analysis_json(result)
     timings = {name: s for name, s in asdict(result.timings).items() if s is not None}
     return json.dumps(
         fields
@@ -30,21 +33,75 @@ def result_json(result: Ranking) -> str:
 
 def _evidence_json(evidence: Evidence) -> dict[str, object]:
     names = ("document", "page", "label", "score", "passage", "answer_span")
-    boxes = [[round(value, 4) for value in box] for box in evidence.boxes]
+    boxes = list(map(rounded, evidence.boxes))
     return {name: getattr(evidence, name) for name in names} | {"boxes": boxes}
 
 
+def _analysis_json(answer: Answer) -> dict[str, object]:
+    def cited(citation: Citation) -> dict[str, object]:
+        document = answer.evidence[answer.evidence_position(citation)].document
+        place = {name: getattr(citation, name) for name in ("page", "label", "passage")}
+        return {"document": document, **place, "boxes": list(map(rounded, citation.boxes))}
+
+    def worked(calculation: Calculation) -> dict[str, object]:
+        operands = [
+            vars(one) | {"citation": one.citation and cited(one.citation)}
+            for one in calculation.operands
+        ]
+        names = ("name", "result", "unit", "formula", "problem")
+        return {name: getattr(calculation, name) for name in names} | {"operands": operands}
+
+    fields: dict[str, object] = {
+        "pages_used": answer.pages_used,
+        "pages_searched": answer.pages_searched,
+    }
+    if answer.calculation:
+        fields["calculation"] = worked(answer.calculation)
+    if listing := answer.listing:
+        fields["list"] = {"criterion": listing.criterion, "items": list(map(cited, listing.items))}
+    if answer.parts:
+        fields["parts"] = [
+            {
+                "question": part.question,
+                "answer": part.answer,
+                "citations": list(map(cited, part.citations)),
+                "calculation": part.calculation and worked(part.calculation),
+            }
+            for part in answer.parts
+        ]
+    return fields
+
+
+def rounded(box: Box) -> list[float]:
+    return [round(value, 4) for value in box]
+
+
 def result_text(result: Ranking) -> str:
-    lines = []
-    if isinstance(result, Answer):
-        lines += [result.answer or "No answer was found. These passages come closest.", ""]
-    for rank, evidence in enumerate(result.evidence, 1):
-        place = page_name(evidence.page, evidence.label)
+    lines = [*_answer_text(result), ""] if isinstance(result, Answer) else []
+    is_listed = isinstance(result, Answer) and result.listing and result.listing.items
+    for rank, evidence in enumerate(() if is_listed else result.evidence, 1):
+        place = wording.page_name(evidence.page, evidence.label)
         lines.append(f"[{rank}] {evidence.document}, {place}, score {evidence.score:.2f}")
         lines += textwrap.wrap(
             _excerpt(evidence), 96, initial_indent=" " * 4, subsequent_indent=" " * 4
         )
     return plain("\n".join([*lines, *(f"Note: {note}" for note in result.notes)]))
+
+
+def _answer_text(answer: Answer) -> list[str]:
+    paths = {one.document_index: one.document for one in answer.evidence}
+    sources = [Source(None, paths.get(index, ""), "") for index in range(max(paths, default=0) + 1)]
+    exchange = Exchange(answer.question, tuple(sources), answer=answer)
+    opening = wording.headline(exchange)
+    if answer.answer is None and not answer.calculation:
+        opening = "No answer was found. These passages come closest."
+    details = [
+        *wording.workings(exchange),
+        *(f"{part.question} {part.answer or 'Not found.'}" for part in answer.parts),
+        *(f"{number}. {line}" for number, line in enumerate(wording.listed(exchange), 1)),
+        wording.basis(exchange),
+    ]
+    return [opening, *(f"  {line}" for line in details if line)]
 
 
 def _excerpt(evidence: Evidence) -> str:

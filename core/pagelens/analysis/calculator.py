@@ -7,9 +7,9 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 
-from pagelens.analysis import formulas, instructions, operations, phrases
+from pagelens.analysis import formulas, instructions, numbers, operations, phrases
 from pagelens.analysis.calculating import worked_out
-from pagelens.analysis.figure_search import Wanted, find_together
+from pagelens.analysis.figure_search import Wanted, agree, find_together
 from pagelens.analysis.glossary import Glossary, Item, Measure
 from pagelens.analysis.line_items import LineItems
 from pagelens.analysis.naming import MARGIN, Names
@@ -17,12 +17,11 @@ from pagelens.analysis.operands import Operands, Term
 from pagelens.analysis.operations import Node, Operation, Quantity
 from pagelens.analysis.results import Calculation, Form
 from pagelens.analysis.sources import Sources
-from pagelens.analysis.working import UnreadableError, Working
+from pagelens.analysis.working import MOST_NARROWING_WORDS, UnreadableError, Working
 
 _MOST_READINGS = 16
 _LONGEST_QUESTION = 300
 _FRACTION_DECIMALS = 3
-_MOST_NARROWING_WORDS = 3
 _NOT_A_FIGURE = re.compile(
     r"^\W*(why|who|when|where|explain|describe|how (?!much|many|fast|large|big|did|has|have)"
     r"|(is|are|was|were|does|do|did|has|have|should|will) )"
@@ -72,12 +71,37 @@ class Calculator:
             )
         return self._as_stated(node, calculation)
 
-    def second_choice(self) -> Calculation | None:
-        """What there is to offer once the reader has found nothing."""
+    def second_choice(self, read: str | None) -> Calculation | None:
+        """What there is to offer where the reader found nothing, or misread a statement."""
+        if read is not None:
+            return self._line_unlike(read)
         if self._best is None:
             return None
         node, calculation = self._best
-        return calculation if calculation.result or isinstance(node, Operation) else None
+        is_worked = isinstance(node, Operation) or (
+            self._is_a_measure(node) and not self._narrowing(node)
+        )
+        return calculation if calculation.result or is_worked else None
+
+    def _line_unlike(self, read: str) -> Calculation | None:
+        """Asked for the revenue, a reader may give the unearned revenue, or one segment's."""
+        (node, *_), sources = self._readings or [None], self._sources
+        named = self._names.named(node.text) if isinstance(node, Quantity) else None
+        entry = self._names.glossary[named.key] if named else None
+        if not isinstance(node, Quantity) or not isinstance(entry, Item) or self._narrowing(node):
+            return None
+        documents = sources.documents_named(phrases.keys(node.text))
+        lines = self._items.find(entry, node.year, documents)
+        if len(lines) != 1 or lines[0].doubt or not self._best:
+            return None
+        said = [numbers.amount_of(match, None) for match in numbers.FIGURE.finditer(read)]
+        figure = lines[0].figure
+        agrees = (
+            agree(figure, replace(figure, value=one.value, scale=one.scale or figure.scale))
+            for one in said
+            if one
+        )
+        return self._best[1] if said and self._best[1].result and not any(agrees) else None
 
     def _needs_working(self, node: Node) -> bool:
         """A report often states a line item or last year's growth, and the reader can quote it."""
@@ -118,7 +142,7 @@ class Calculator:
             is_bare = isinstance(node, Quantity) and not self._names.named(node.text)
             if is_bare and not any(_may_be_one_label(other) for other in self._readings):
                 continue
-            if isinstance(node, Quantity) and len(self._narrowing(node)) > _MOST_NARROWING_WORDS:
+            if isinstance(node, Quantity) and len(self._narrowing(node)) > MOST_NARROWING_WORDS:
                 continue
             try:
                 term = working.term(node)

@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from pagelens.analysis.figures import Figure
 from pagelens.analysis.glossary import Section, StatementKind
 from pagelens.analysis.phrases import keys
 from pagelens.analysis.sources import Sources
 from pagelens.index.page import Page
+from pagelens.index.transcript import Transcript
 from pagelens.pdf.words import text_of
 
 # Titles are matched without spaces, since files break them anywhere: "Balance Shee t".
@@ -46,6 +48,10 @@ _SECTIONS: list[tuple[str, Section | None]] = [
         "non-current liabilities",
     ),
 ]
+_KNOWN_TITLES: WeakKeyDictionary[Transcript, dict[object, list[tuple[int, StatementKind, int]]]] = (
+    WeakKeyDictionary()
+)
+"""So that a later question reads only the statements' own pages."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +104,10 @@ def _titled(
     kind: StatementKind, page: Page, earlier: list[FinancialStatement], sources: Sources
 ) -> list[FinancialStatement]:
     """A statement that runs over two pages takes the place of its first half in `earlier`."""
-    titles = list(_titles(page))
+    known = _KNOWN_TITLES.setdefault(page.transcript, {})
+    if (page.place, page.version) not in known:
+        known[page.place, page.version] = list(_titles(page))
+    titles = known[page.place, page.version]
     is_open = bool(earlier) and _runs_on(kind, earlier[-1], page)
     if not is_open and all(other != kind for _, other, _ in titles):
         return []

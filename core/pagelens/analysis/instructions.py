@@ -11,7 +11,8 @@ _COUNT = rf"\d\d?|zero|no|{'|'.join(NUMBER_WORDS)}"
 _DECIMALS = re.compile(
     rf"\(?\b(round\w* (\w+ ){{0,3}}?)?((to|with|in) )?(the )?(?P<count>{_COUNT})[- ]?"
     r"(decimals?( (places?|points?|digits?))?|d\.?p\b\.?)\)?"
-    r"|\(?\b(round\w* (\w+ ){0,3}?)?to the nearest (?P<nearest>whole \w+|integer|day|tenth|hundredth)\)?",
+    r"|\(?\b(round\w* (\w+ ){0,3}?)?to the nearest "
+    r"(?P<nearest>whole \w+|integer|day|tenth|hundredth)\)?",
     re.IGNORECASE,
 )
 _SCALE = re.compile(

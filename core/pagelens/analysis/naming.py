@@ -28,7 +28,7 @@ class Names:
         for name, key in names:
             if name[-1:] == (_EXPENSE,) or (name[-1:] == (_RATIO,) and len(name) > 2):
                 self._keys.setdefault(name[:-1], key)
-        self._longest = max(map(len, self._keys))
+        self._longest = max(map(len, self._keys), default=0)
 
     def named(self, text: str) -> Named | None:
         """By the longest name in the text."""

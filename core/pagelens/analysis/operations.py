@@ -56,7 +56,7 @@ _WORDINGS: list[tuple[Operator, str]] = [
     ("relative", rf"(?P<c>.*?){_PERCENT} (?P<d>.*?)\b(?:{_MORE})\b(?P<a>.*) {_THAN} (?P<b>.+)"),
     ("minus", rf"(?P<c>.*?){_BY} (?P<a>.*?\b(?:{_MORE})\b.*?) ?{_THAN} (?P<b>.+)"),
     ("minus", rf"(?P<c>.*?){_BY} (?P<b>.*?\b(?:{_LESS})\b.*?) ?{_THAN} (?P<a>.+)"),
-    ("minus", rf"(?P<c>.*?){_BY} (?P<a>.+) (?:exceed|outperform|beat|surpass)s? (?P<b>.+)"),
+    ("minus", rf"(?P<c>.*?){_BY} (?P<a>.+) (?:exceed|outperform|surpass)s? (?P<b>.+)"),
     ("gap", r"(?P<c>.*?)\b(?:difference|gap|spread)\b(?P<d>.*?) between (?P<list>.+)"),
     ("gap", r"between (?P<list>.+?), (?:how \w+|what)(?P<c>.*?)\b(?:difference|gap)\b(?P<d>.*)"),
     ("gap", r"(?P<c>.*?)\b(?:difference|gap) (?:of|in) (?P<list>.+)"),

@@ -1,5 +1,6 @@
 """How a question's words are compared with a page's labels, and the years in either."""
 
+import functools
 import re
 
 from pagelens.text.terms import terms
@@ -26,7 +27,8 @@ DAY = re.compile(
     re.IGNORECASE,
 )
 YEAR = re.compile(
-    r"(?<![\d$€£.])(?:FY ?)?(?P<long>(?:19|20)\d\d)(?:[/–-](?P<to>\d\d)(?![\d/-]))?(?![,.]?\d{3}\b|\.?\d|%)"
+    r"(?<![\d$€£.])(?:FY ?)?(?P<long>(?:19|20)\d\d)(?:[/–-](?P<to>\d\d)(?![\d/-]))?"
+    r"(?![,.]?\d{3}\b|\.?\d|%)"
     r"|\bFY ?['’]?(?P<short>\d\d)\b",
     re.IGNORECASE,
 )
@@ -34,6 +36,7 @@ _FIRST_WEEK = re.compile(r"\bjan(uary)?\.? [1-7],? (?=\d{4})", re.IGNORECASE)
 _ASIDE = re.compile(r"\([^)]*\)|\[[^]]*\]")
 
 
+@functools.lru_cache(8192)
 def keys(text: str) -> Keys:
     """Search terms, with "R&D" and the letter of "Class A" kept, and synonyms made one."""
     text = re.sub(r"(?<=\w)&(?=\w)|(?<=\b\w)/(?=\w\b)", "n", text)

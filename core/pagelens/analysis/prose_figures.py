@@ -26,7 +26,8 @@ _SPELT = re.compile(
     re.IGNORECASE,
 )
 _UNIT = re.compile(
-    r"[ -]?((?:business |working |square )?(?:[a-z]+s|day|week|month|year|people|staff|feet|k[gm]))\b"
+    r"[ -]?((?:business |working |square )?"
+    r"(?:[a-z]+s|day|week|month|year|people|staff|feet|k[gm]))\b"
 )
 _REFERENCE = re.compile(
     r"(\b(section|clause|article|note|item|page|table|figure|unit|part|schedule|exhibit|no\.)s?"

@@ -20,6 +20,8 @@ class Citation:
     boxes: tuple[Box, ...]
     passage: str
     """The table row with its headers, the sentence or the clause."""
+    span: tuple[int, int] | None = None
+    """The characters of `passage` that are lit up, if it is not all."""
 
 
 @dataclass(frozen=True)
@@ -90,8 +92,9 @@ class Listing:
 
 @dataclass(frozen=True)
 class Part:
-    """One of the questions or searches that a question was split into."""
+    """One of the questions that a question was split into."""
 
     question: str
     answer: str | None
     citations: tuple[Citation, ...]
+    calculation: Calculation | None = None

@@ -10,7 +10,7 @@ from pagelens.analysis.figures import Figure, table_figures
 from pagelens.analysis.results import Citation
 from pagelens.errors import check_stop
 from pagelens.index.page import Page
-from pagelens.pdf.words import line_boxes
+from pagelens.pdf.words import line_boxes, text_of
 
 Holds = Callable[[Page, Sequence[str]], Sequence[bool]]
 """Whether the page has each of some search terms."""
@@ -70,6 +70,9 @@ class Sources:
 
 
 def cite(page: Page, words: Iterable[int], passage: str) -> Citation:
-    boxes = line_boxes([page.words[at] for at in words])
+    lit = [page.words[at] for at in words]
+    printed = text_of(lit)
+    match = re.search(rf"(?<![\w,.]){re.escape(printed)}(?![,.]?\d)", passage)
+    span = match.span() if match and printed != passage else None
     label = page.transcript.label(page.index)
-    return Citation(page.ref.document_index, page.index + 1, label, boxes, passage)
+    return Citation(page.ref.document_index, page.index + 1, label, line_boxes(lit), passage, span)

@@ -7,7 +7,7 @@ columns come from where the body's cells lie, and each header from the words abo
 import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pagelens.analysis import numbers
@@ -18,6 +18,9 @@ from pagelens.pdf.words import Word, text_of
 _HEADING_WORDS = 16
 _MOST_HEADINGS_BETWEEN_ROWS = 6
 _MOST_HEADER_LINES = 8
+_MOST_HEADER_ROWS = 5
+_FOOT = 0.9
+_NEAR = 0.08
 _CAPTION_WORDS = 70
 _YEAR = re.compile(r"(FY ?)?(19|20)\d\d([-/–]\d\d)?( ?\(\w\)|\*)?")
 
@@ -58,9 +61,14 @@ class Table:
 def tables_on(words: Sequence[Word]) -> list[Table]:
     """In reading order."""
     lines = _lines(words)
-    found, floor = [], 0
+    found: list[Table] = []
+    floor = 0
     for first, stop in _bodies(lines):
-        found.append(_table(words, lines[floor:first], lines[first:stop]))
+        table = _table(words, lines[floor:first], lines[first:stop])
+        # A long line of text can part a statement's rows from their headers.
+        if found and not any(table.headers) and _lines_up(found[-1], table):
+            table = replace(table, headers=found[-1].headers, caption=found[-1].caption)
+        found.append(table)
         floor = stop
     return found
 
@@ -72,6 +80,14 @@ def table_in(words: Sequence[Word], region: Box) -> Table | None:
         return None
     first = next((first for first, _ in _bodies(lines)), 0)
     return _table(words, lines[:first], lines[first:])
+
+
+def _lines_up(upper: Table, lower: Table) -> bool:
+    ends = [table.rows[-1].cells[-1] for table in (upper, lower)]
+    if len(upper.headers) != len(lower.headers) or not ends[0] or not ends[1]:
+        return False
+    is_near = lower.box.y0 - upper.box.y1 < _NEAR and not numbers.stated_scale(lower.caption)
+    return is_near and ends[0].box.x0 < ends[1].box.x1 and ends[1].box.x0 < ends[0].box.x1
 
 
 def _lines(words: Sequence[Word], keep: Callable[[Word], bool] = bool) -> list[Line]:
@@ -108,29 +124,49 @@ def _is_short(line: Line) -> bool:
 
 def _bodies(lines: list[Line]) -> Iterator[tuple[int, int]]:
     """The range of lines of each table, from its first row below the header."""
-    runs: list[list[int]] = []
-    for at, line in enumerate(lines):
-        if len(line) == 1:
-            continue
-        run = runs[-1] if runs else []
-        between = lines[run[-1] + 1 : at] if run else []
-        is_apart = len(between) > _MOST_HEADINGS_BETWEEN_ROWS or not all(
-            _is_short(one) or _is_a_group(one, lines[run[-1]], line) for one in between
-        )
-        follows_figures = bool(run) and _has_figures(lines[run[-1]])
-        is_a_header = not _has_figures(line) and (bool(between) or _names_years(line))
-        if not run or is_apart or (follows_figures and is_a_header):
-            runs.append([])
-        runs[-1].append(at)
-    for run in runs:
-        with_figures = [at for at in run if _has_figures(lines[at])]
-        if len(with_figures) * 2 >= len(run) or (
-            with_figures and run.index(with_figures[0]) > len(run) - 2 * len(with_figures)
+    for run in _runs(lines):
+        figures = [place for place, at in enumerate(run) if _has_figures(lines[at])]
+        if (
+            figures
+            and figures[0] <= _MOST_HEADER_ROWS
+            and 3 * len(figures) >= len(run) - figures[0]
         ):
-            yield with_figures[0], _end(lines, run, with_figures[-1])
+            first = figures[0]
+            while first > 1 and all(
+                _is_labelled(lines[at], lines[run[first]]) for at in run[first - 2 : first]
+            ):
+                first -= 1
+            yield run[first], _end(lines, run, run[figures[-1]])
         elif len(run) > 1:
             # A table of words has a header, unless it is a list of names and values.
             yield run[max(len(lines[at]) for at in run) > 2], run[-1] + 1
+
+
+def _runs(lines: list[Line]) -> list[list[int]]:
+    """The lines with several cells, gathered by table."""
+    runs: list[list[int]] = []
+    for at, line in enumerate(lines):
+        run = runs[-1] if runs else []
+        last = lines[run[-1]] if run else []
+        is_a_footer = line[0].box.y0 > _FOOT and at >= len(lines) - 2 and len(line) != len(last)
+        if len(line) == 1 or is_a_footer:
+            continue
+        between = lines[run[-1] + 1 : at] if run else []
+        is_apart = len(between) > _MOST_HEADINGS_BETWEEN_ROWS or not all(
+            _is_short(one) or _is_a_group(one, last, line) for one in between
+        )
+        is_a_header = not _has_figures(line) and (bool(between) or _names_years(line))
+        if not run or is_apart or (_has_figures(last) and is_a_header):
+            runs.append([])
+        runs[-1].append(at)
+    return runs
+
+
+def _is_labelled(line: Line, row: Line) -> bool:
+    """Of two such lines above the first figures, the lower is a row of words."""
+    is_a_note = line[0].text.startswith("(") or numbers.stated_scale(line[0].text)
+    is_in_the_stub = line[0].box.x0 < row[0].box.x1 and len(line) == len(row)
+    return is_in_the_stub and not is_a_note and not _names_years(line)
 
 
 def _is_a_group(line: Line, above: Line, below: Line) -> bool:

@@ -16,6 +16,8 @@ from pagelens.analysis.operations import Node, Operation, Quantity
 from pagelens.analysis.phrases import keys
 from pagelens.analysis.sources import Sources
 
+MOST_NARROWING_WORDS = 3
+
 
 class UnreadableError(Exception):
     """This reading makes no sense of the question, or of these pages."""
@@ -53,8 +55,10 @@ class Working:
         return self.operands.combined(node.operator, terms, node.years)
 
     def named(self, text: str) -> Named | None:
+        """A text that says much besides a name only happens to hold it."""
         named = self._names.named(text)
-        return named and named._replace(rest=named.rest - self._sources.own_names)
+        rest = named.rest - self._sources.own_names if named else frozenset()
+        return Named(named.key, rest) if named and len(rest) <= MOST_NARROWING_WORDS else None
 
     def _quantities(self, quantities: Sequence[Quantity]) -> list[Term]:
         """From the statements where the glossary knows them, else from wherever they are named."""

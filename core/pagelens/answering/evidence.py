@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from pagelens.analysis.results import Citation
 from pagelens.answering.answer import Evidence, Heatmap
 from pagelens.answering.quotes import Quote, closest_quote
+from pagelens.index.page import Page
 from pagelens.index.transcript_find import occurrences
 from pagelens.pdf.geometry import Box
 from pagelens.pdf.words import line_boxes, text_of
@@ -25,6 +27,40 @@ def evidence_for(
         _evidence(ranked, heatmap, quote_of.get(ranked.page), retrieved)
         for ranked, heatmap in zip(pages, heatmaps(pages, retrieved.query, shown), strict=True)
     )
+
+
+def with_cited(
+    evidence: Sequence[Evidence], citations: Sequence[Citation], pages: Sequence[Page]
+) -> tuple[Evidence, ...]:
+    """The cited pages first, in the order of their citations, with just those lit up."""
+    others = {(one.document_index, one.page): one for one in evidence}
+    paths = {page.ref.document_index: page.transcript.document.path for page in pages}
+    cited: dict[tuple[int, int], list[Citation]] = {}
+    for citation in citations:
+        cited.setdefault((citation.document_index, citation.page), []).append(citation)
+    no_heat = Heatmap(
+        "words", (), (), ((),) * len(evidence[0].heatmap.term_heat) if evidence else ()
+    )
+    leading = [
+        Evidence(
+            document=paths[index],
+            document_index=index,
+            page=number,
+            label=own[0].label,
+            score=1.0,
+            passage="\n".join(dict.fromkeys(one.passage for one in own)),
+            boxes=tuple(dict.fromkeys(box for one in own for box in one.boxes)),
+            heatmap=others.pop((index, number)).heatmap if (index, number) in others else no_heat,
+            answer_span=own[0].span or (0, len(own[0].passage)),
+        )
+        for (index, number), own in cited.items()
+    ]
+    return (*leading, *others.values())
+
+
+def citation_of(evidence: Evidence) -> Citation:
+    place = evidence.document_index, evidence.page, evidence.label
+    return Citation(*place, evidence.boxes, evidence.passage, evidence.answer_span)
 
 
 def _evidence(
