@@ -48,6 +48,8 @@ class Attention:
         self._head_width = module.head_dim
         self._heads = module.config.num_attention_heads
         self._shared_heads = module.config.num_key_value_heads
+        # Qwen's keys have large biases, which make its scores too large to round to bf16.
+        self._has_small_scores = module.config.model_type == "llama"
 
     def new_cache(self) -> KeyValues:
         return KeyValues()
@@ -56,10 +58,13 @@ class Attention:
         self, normed: Tensor, rotation: Rotation, cache: KeyValues | Attender | None
     ) -> Tensor:
         queries, keys, values, gates = self._project(normed, rotation)
+        is_bf16_on_a_cpu = normed.is_cpu and queries.dtype == torch.bfloat16
+        by_products = self._has_small_scores and is_bf16_on_a_cpu and normed.dim() == 2
+        kernel = attend_by_products if by_products else attend
         if cache is None:
-            attended = attend(queries, keys, values)
+            attended = kernel(queries, keys, values)
         elif isinstance(cache, KeyValues):
-            attended = attend(queries, *cache.append(torch.stack([keys, values])).unbind())
+            attended = kernel(queries, *cache.append(torch.stack([keys, values])).unbind())
         else:
             attended = cache.attend(queries, torch.stack([keys, values]))
         if gates is not None:
@@ -99,8 +104,6 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """Causal attention of the newest tokens to all tokens."""
     *_, heads, new, width = shape = queries.shape
     *_, shared, total, _ = keys.shape
-    if queries.is_cpu and queries.dtype == torch.bfloat16 and len(shape) == 3:
-        return _attend_by_products(queries, keys, values)
     if new == 1 and len(shape) == 3:
         # One token needs no mask, so the heads that share keys can pass as a sequence.
         grouped = queries.view(1, shared, -1, width)
@@ -117,7 +120,7 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     return attended.reshape(shape)
 
 
-def _attend_by_products(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+def attend_by_products(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """On a CPU the fused kernel gains nothing from bf16, and two plain products do."""
     (heads, new, width), (shared, total, _) = queries.shape, keys.shape
     seen, attended = total - new, []

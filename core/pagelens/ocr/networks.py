@@ -3,7 +3,6 @@
 import os
 import sys
 import types
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import cv2
@@ -19,6 +18,9 @@ LINE_HEIGHT = 48
 _PIXELS_PER_STEP = 8
 _WIDEST_LINE = 3200
 _MOST_CORES = 6
+_PADDING = 48
+"""After a short line, as the network saw in training."""
+_TRAINED_WIDTH = 320
 _SQUEEZE = 0.85
 """Narrower lines cost less. Below about 0.8, repeated letters and digits start to merge."""
 
@@ -45,13 +47,14 @@ class Networks:
             thresh=0.3,
             box_thresh=0.6,
             unclip_ratio=1.5,
-            **_engine(_cores(), keep_memory=False),
+            **_engine(cores()),
         )
         self._recogniser = TextRecognition(
-            model_name=recogniser[0], model_dir=recogniser[1], **_engine(1, keep_memory=True)
+            model_name=recogniser[0], model_dir=recogniser[1], **_engine(1)
         )
-        self.threads = ThreadPoolExecutor(_cores())
-        """A line is too small to share between cores, so each core reads lines of its own."""
+        # It would pad every line to 320 pixels, and a table's cells are a third of that.
+        resizing = self._recogniser.paddlex_predictor.pre_tfs["ReisizeNorm"]
+        resizing.rec_image_shape = [3, LINE_HEIGHT, _PIXELS_PER_STEP]
 
     def detect(self, image: np.ndarray, scale: float) -> list[np.ndarray]:
         """The corners of each line, clockwise from the top left, found at `scale`."""
@@ -76,10 +79,12 @@ class Networks:
             borderMode=cv2.BORDER_REPLICATE,
         )
         width = LINE_HEIGHT * length / height
-        width = round(min(_WIDEST_LINE, max(8, min(width, 320), width * _SQUEEZE)))
+        width = round(min(_WIDEST_LINE, max(8, min(width, _TRAINED_WIDTH), width * _SQUEEZE)))
         method = cv2.INTER_AREA if height > LINE_HEIGHT else cv2.INTER_LINEAR
         line = cv2.resize(line, (width, LINE_HEIGHT), interpolation=method)
-        (result,) = self._recogniser.predict(line, return_word_box=True)
+        padding = max(0, min(_PADDING, _TRAINED_WIDTH - width))
+        padded = cv2.copyMakeBorder(line, 0, 0, 0, padding, cv2.BORDER_CONSTANT, value=[127] * 3)
+        (result,) = self._recogniser.predict(padded, return_word_box=True)
         _, (_, groups, steps, _) = result["rec_text"]
         characters = [character for group in groups for character in group]
         places = [(step + 0.5) * _PIXELS_PER_STEP / width for group in steps for step in group]
@@ -105,18 +110,17 @@ def extent(quad: np.ndarray) -> tuple[float, float]:
     return max(1.0, float(length)), max(1.0, float(height))
 
 
-def _cores() -> int:
+def cores() -> int:
     """The worker has a low priority, so it gives them up to the window and the model."""
-    cores = psutil.cpu_count(logical=False) or 1
+    count = psutil.cpu_count(logical=False) or 1
     if hasattr(os, "sched_getaffinity"):
-        cores = min(cores, len(os.sched_getaffinity(0)))
-    return min(cores, _MOST_CORES)
+        count = min(count, len(os.sched_getaffinity(0)))
+    return min(count, _MOST_CORES)
 
 
-def _engine(threads: int, keep_memory: bool) -> dict:
+def _engine(threads: int) -> dict:
     config = {
         "intra_op_num_threads": threads,
-        "enable_cpu_mem_arena": keep_memory,
         "enable_mem_pattern": False,
     }
     return {"engine": "onnxruntime", "device": "cpu", "engine_config": config}

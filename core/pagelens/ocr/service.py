@@ -3,12 +3,13 @@
 import functools
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from PIL import Image
 
 from pagelens.ocr import lines
-from pagelens.ocr.networks import LineReading, Networks, extent
+from pagelens.ocr.networks import LineReading, Networks, cores, extent
 from pagelens.pdf.reading import Rect, Token
 
 _DETECTOR_SCALE = 0.45
@@ -21,6 +22,21 @@ _STRIP_OVERLAP = 90
 _SAMPLE_LINES = 4
 
 _load = functools.lru_cache(1)(Networks)
+_threads = ThreadPoolExecutor(cores())
+"""A line is too small to share between cores, so each core reads lines of its own."""
+
+
+class _LineReader:
+    """The lines that are tried to find a page's way up need not be read again."""
+
+    def __init__(self, networks: Networks, image: np.ndarray) -> None:
+        self._networks, self._image = networks, image
+        self._known: dict[bytes, LineReading] = {}
+
+    def __call__(self, quad: np.ndarray) -> LineReading:
+        if (key := quad.tobytes()) not in self._known:
+            self._known[key] = self._networks.read(self._image, quad)
+        return self._known[key]
 
 
 def recognise(
@@ -32,14 +48,15 @@ def recognise(
     quads = _uncovered(_detect(networks, image, _DETECTOR_SCALE), covered)
     if not quads:
         return [], True
-    turns = _quarter_turns(networks, image, quads)
+    reader = _LineReader(networks, image)
+    turns = _quarter_turns(reader, quads)
     heights = [min(extent(quad)) for quad in quads]
     small = len(quads) >= 8 and np.percentile(heights, 30) * _DETECTOR_SCALE < _SMALLEST_LINE
     if turns or small:
         upright = np.ascontiguousarray(np.rot90(image, turns))
         found = _detect(networks, upright, _FINE_SCALE if small else _DETECTOR_SCALE)
         quads = _uncovered([_turn_back(quad, turns, upright.shape) for quad in found], covered)
-    read = list(networks.threads.map(functools.partial(_read_line, networks, image), quads))
+    read = list(_threads.map(functools.partial(_read_line, reader), quads))
     return lines.to_tokens(read, 90.0 * turns)
 
 
@@ -70,35 +87,33 @@ def _uncovered(quads: list[np.ndarray], covered: Sequence[Rect]) -> list[np.ndar
     return [quad for quad in quads if share_covered(quad) < 0.5]
 
 
-def _quarter_turns(networks: Networks, image: np.ndarray, quads: list[np.ndarray]) -> int:
+def _quarter_turns(read: _LineReader, quads: list[np.ndarray]) -> int:
     """How far clockwise the page is turned: its lines' shape gives the axis, a trial the way."""
     across = [quad for quad in quads if not _is_upended(quad)]
     down = [np.roll(quad, -1, axis=0) for quad in quads if _is_upended(quad)]
     sideways = sum(extent(quad)[0] for quad in down) > 1.5 * sum(extent(quad)[0] for quad in across)
     candidates = down if sideways else across
     sample = sorted(candidates, key=lambda quad: abs(np.divide(*extent(quad)) - 12))[:_SAMPLE_LINES]
-    forwards = list(networks.threads.map(functools.partial(networks.read, image), sample))
+    forwards = list(_threads.map(read, sample))
     if all(
         line.score > 0.97 and lines.is_legible(line, quad)
         for line, quad in zip(forwards, sample, strict=True)
     ):
         return int(sideways)
-    backwards = [networks.read(image, np.roll(quad, 2, axis=0)) for quad in sample]
+    backwards = list(_threads.map(read, [np.roll(quad, 2, axis=0) for quad in sample]))
     # Most pages are upright, so turning one over takes clear evidence.
     margin = 1.0 if sideways else 1.2
     flipped = sum(map(_merit, backwards)) > margin * sum(map(_merit, forwards))
     return sideways + 2 * flipped
 
 
-def _read_line(
-    networks: Networks, image: np.ndarray, quad: np.ndarray
-) -> tuple[LineReading, np.ndarray]:
+def _read_line(read: _LineReader, quad: np.ndarray) -> tuple[LineReading, np.ndarray]:
     """A line that crosses the others, such as a chart's axis title, may run either way."""
     if not _is_upended(quad):
-        return networks.read(image, quad), quad
+        return read(quad), quad
     length, height = extent(quad)
     turns = (-1, 1, 0) if height < 3 * length else (-1, 1)
-    readings = [(networks.read(image, way), way) for way in (np.roll(quad, n, 0) for n in turns)]
+    readings = [(read(way), way) for way in (np.roll(quad, n, 0) for n in turns)]
     # A lone digit is tall too.
     if len(readings) == 3 and readings[2][0].score > 0.9 and len(readings[2][0].text) == 1:
         return readings[2]

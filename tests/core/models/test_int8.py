@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import nn
 
-from pagelens.models.attention import attend
+from pagelens.models.attention import attend, attend_by_products
 from pagelens.models.hardware import is_x86
 from pagelens.models.int8 import Int8Linear
 from pagelens.models.model import load_backbone
@@ -76,7 +76,7 @@ print(float(Int8Linear([layer], torch.float32)(torch.eye(64)[0]).mean()))
 def test_attention_by_plain_products_equals_the_fused_kernel(new, total):
     torch.manual_seed(new)
     states = [torch.randn(*shape, 16).bfloat16() for shape in ((6, new), (2, total), (2, total))]
-    assert error(attend(*states), attend(*(part.float() for part in states))) < 0.03
+    assert error(attend_by_products(*states), attend(*(part.float() for part in states))) < 0.03
 
 
 def test_the_real_model_predicts_in_int8_what_it_does_unquantised(library):
