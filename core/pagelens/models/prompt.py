@@ -20,12 +20,13 @@ class Prompt(NamedTuple):
 
 def joined(segments: Sequence[Segment]) -> Prompt:
     """Each segment's positions follow the highest before it, as in a run."""
-    positions, start = [], 0
+    # Image tokens that come from the index are in main memory.
+    positions, start, device = [], 0, segments[0].embeddings.device
     for segment in segments:
         positions.append(segment.positions + start)
         start = int(positions[-1].max()) + 1 if len(segment) else start
     return Prompt(
-        torch.cat([segment.embeddings for segment in segments]),
+        torch.cat([segment.embeddings.to(device) for segment in segments]),
         torch.cat(positions, dim=1),
         torch.cat(_deepstacks(segments), dim=1),
     )
@@ -47,10 +48,10 @@ def batched(prompts: Sequence[Prompt]) -> Prompt:
 
 def _deepstacks(parts: Sequence[Segment | Prompt]) -> list[Tensor]:
     """Text has no levels of its own, so it gets zeros."""
-    levels = max(len(part.deepstack) for part in parts)
+    levels, first = max(len(part.deepstack) for part in parts), parts[0].embeddings
     return [
-        part.deepstack.to(part.embeddings.device)
+        part.deepstack.to(first.device)
         if len(part.deepstack)
-        else part.embeddings.new_zeros(levels, *part.embeddings.shape)
+        else first.new_zeros(levels, *part.embeddings.shape)
         for part in parts
     ]

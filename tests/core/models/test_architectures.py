@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -13,11 +14,12 @@ from pagelens.answering.decoding import decode, prefill
 from pagelens.api import Library
 from pagelens.index.run import Run
 from pagelens.models import catalogue
+from pagelens.models.model import Model
 from pagelens.models.prompt import batched, joined
 from pagelens.settings import Settings
 from tests.engines import FACTS
 from tests.pdfs import text_pdf
-from tests.tiny_backbones import ARCHITECTURES, each_architecture
+from tests.tiny_backbones import ARCHITECTURES, each_architecture, loaded
 
 _QWEN = "<|im_start|>user\n{}Colour?<|im_end|>\n<|im_start|>assistant\n"
 _SYSTEM = "<|im_start|>system\nYou are a helpful assistant.<|im_end|>\n"
@@ -119,6 +121,24 @@ def test_guesses_small_chunks_and_fixed_steps_change_no_logit(tiny, architecture
     assert_close(decoded(run, 2), plain[:2])
 
 
+@pytest.mark.parametrize("architecture", ["qwen3_vl", "qwen3_5", "llava_onevision"])
+def test_the_language_model_alone_is_quantised(tiny, architecture):
+    made = tiny(architecture)
+    int8, nf4 = loaded(made.folder, "int8"), loaded(made.folder, "nf4")
+    segments = segments_of(made.model, architecture)
+    for model in (int8, nf4):
+        assert_close(segments_of(model, architecture)[0].embeddings, segments[0].embeddings)
+    exact, rough = (decoded(run_of(model, segments), 2)[0] for model in (made.model, int8))
+    assert 0.95 < torch.cosine_similarity(exact, rough, dim=0) < 0.99999
+
+    # Four bits scramble a random toy, so the yardstick is the stock pass over the same modules.
+    decoder = nf4.backbone.decoder
+    prompt = joined([decoder.text_segment(nf4.backbone.opening), segments[-1]])
+    stock = decoder.text_model(inputs_embeds=prompt.embeddings[None]).last_hidden_state
+    ours = decoded(run_of(nf4, segments[-1:]), 2)[0]
+    assert torch.cosine_similarity(ours, decoder.output_head(stock[0, -1]), dim=0) > 0.999
+
+
 @pytest.mark.parametrize("architecture", ["qwen3_5", "internvl"])
 def test_attention_maps_are_those_of_stock_transformers(tiny, architecture, monkeypatch):
     made = tiny(architecture)
@@ -149,13 +169,17 @@ def test_each_patch_box_is_where_its_pixels_are(tiny, architecture, size):
 
 
 @each_architecture
-def test_a_folder_answers_from_words_and_from_images(tiny, architecture, tmp_path, cpu_models):
+@pytest.mark.usefixtures("cpu_models")
+def test_a_folder_finds_a_page_by_its_words_and_reads_its_image(
+    tiny, architecture, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Model, "pages_seen", 1)  # As on a GPU.
     folder = str(tiny(architecture).folder)
     settings = Settings(model=folder, device="cpu", precision="fp32", image_detail="low", top_k=1)
-    library = Library(settings)
-    with library.open(text_pdf(tmp_path / "facts.pdf", FACTS[:4])) as documents:
+    with Library(settings).open(text_pdf(tmp_path / "facts.pdf", FACTS[:4])) as documents:
+        documents.index()
+        backbone = documents.library.engine.pipeline.model.backbone
+        backbone.image_segment = Mock(wraps=backbone.image_segment)
         answer = documents.ask("How long does the warranty last?")
-        library.engine.configure(replace(settings, ocr_tokens="none"))
-        from_image = documents.ask("How long does the warranty last?")
-    assert [one.evidence[0].page for one in (answer, from_image)] == [4, 4]
-    assert "training-free" in library.engine.pipeline.model.note
+    assert (answer.evidence[0].page, backbone.image_segment.call_count) == (4, 1)
+    assert "training-free" in answer.notes[-1]

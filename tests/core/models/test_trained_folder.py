@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import peft
 import pytest
@@ -9,8 +10,12 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from pagelens import home
+from pagelens.api import Library
 from pagelens.errors import InputError
 from pagelens.models import catalogue, heads, trained_folder
+from pagelens.settings import Settings
+from tests.engines import FACTS
+from tests.pdfs import text_pdf
 from tests.tiny_backbones import loaded
 
 _TARGETS = r"layers\.\d+\.\w+\.(\w+_proj|in_proj_qkv)"
@@ -64,6 +69,16 @@ def test_an_adapter_reaches_its_part_of_a_fused_projection(trained, monkeypatch)
 
     monkeypatch.setattr(qwen_vl, "load_weights", load_fused)
     torch.testing.assert_close(logits(loaded(trained[0])), trained[1], atol=1e-4, rtol=0)
+
+
+def test_it_answers_alike_from_a_new_and_from_a_stored_joint_index(trained, tmp_path, cpu_models):
+    settings = Settings(model=str(trained[0]), device="cpu", precision="fp32", image_detail="low")
+    path, answers = text_pdf(tmp_path / "facts.pdf", FACTS[:2]), []
+    for _ in range(2):
+        with Library(replace(settings, reference=True, top_k=1)).open(path) as documents:
+            answers.append(documents.ask("Who makes lanterns?"))
+    assert answers[0].answer
+    assert (answers[0].answer, answers[0].evidence) == (answers[1].answer, answers[1].evidence)
 
 
 def test_training_on_from_a_trained_folder_names_the_first_base(trained, tiny, tmp_path):
