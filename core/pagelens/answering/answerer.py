@@ -10,12 +10,13 @@ from pagelens.answering.explanations import quoted_explanation
 from pagelens.answering.intent import Intent, intent_of
 from pagelens.answering.reader import Reader, Reading
 from pagelens.answering.reasoned_support import reasoned_verdict
+from pagelens.answering.signs import Signs, signs_of
 from pagelens.answering.verdict import NOT_FOUND, UNQUOTED, Verdict
-from pagelens.errors import check_stop
 from pagelens.index.page_index import PageIndex
 from pagelens.models.checker import Checker
 from pagelens.models.selector import Selector
 from pagelens.retrieval.ranked import Retrieved
+from pagelens.retrieval.subjects import relevances
 from pagelens.settings import Settings
 
 _LEAST_CONFIDENCE_IN_A_PICTURE = 0.6
@@ -40,7 +41,7 @@ class Answerer:
                 yield doubt
                 return
             if intent is not Intent.FACT:
-                yield quoted_explanation(intent, retrieved, self._selector)
+                yield quoted_explanation(intent, retrieved, self._selector, stop)
                 return
 
         reading = Reading("", 0.0)
@@ -64,29 +65,22 @@ class Answerer:
         retrieved: Retrieved,
         settings: Settings,
         stop: threading.Event | None,
-    ) -> tuple[list[Candidate], list[support.Signs]]:
+    ) -> tuple[list[Candidate], list[Signs]]:
         assert self._checker is not None
         question, passages = retrieved.query.text, worth_checking(retrieved.passages)
         only_the_reading = settings.ocr_tokens != "selected"
         found = candidates(question, reading.text, passages, self._checker, only_the_reading, stop)
-        relevance: dict[str, float] = {}
-        signs = []
-        for candidate in found:
-            check_stop(stop)
-            said = " ".join(one.text for one in candidate.quote.statements)
-            if said not in relevance:
-                relevance[said] = self._selector.relevance(question, said)
-            signs.append(support.signs_of(candidate, relevance[said], reading, retrieved))
-        return found, signs
+        said = [(one.quote.ranked.subject, one.quote.said) for one in found]
+        logits = relevances(self._selector, question, said, stop)
+        pairs = zip(found, logits, strict=True)
+        return found, [signs_of(one, logit, reading, retrieved) for one, logit in pairs]
 
 
-def _quoted(question: str, found: list[Candidate], signs: list[support.Signs]) -> Verdict:
-    best = support.supported([candidate.text for candidate in found], signs)
-    chosen = found[best[0]] if best and best[1] >= support.LEAST_PROBABILITY else None
-    stated = " ".join(one.text for one in chosen.quote.statements) if chosen else ""
-    if working_out.is_left_undone(question, stated):
+def _quoted(question: str, found: list[Candidate], signs: list[Signs]) -> Verdict:
+    best = support.supported(found, signs, support.shipped_weights())
+    if working_out.is_left_undone(question, best.candidate.quote.said if best else ""):
         return Verdict(None, (), working_out.NOTE)
-    return Verdict(chosen.text + chosen.quote.scale, (chosen.quote,)) if chosen else NOT_FOUND
+    return Verdict(best.answer, (best.candidate.quote,)) if best else NOT_FOUND
 
 
 def _doubt(retrieved: Retrieved) -> Verdict | None:

@@ -8,15 +8,19 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from pagelens.answering.boundaries import bounded
 from pagelens.answering.quotes import Quote, occurrences
 from pagelens.errors import check_stop
 from pagelens.models.checker import Checker, Spans
 from pagelens.retrieval.ranked import RankedPassage
-from pagelens.text.terms import terms
+from pagelens.text.terms import FILLER, pieces, spelling, terms
 
 _CHECKED_PASSAGES = 6
 _CHECKED_TABLES = 2
-_SPANS_A_PASSAGE = 2
+_BEHIND = 4.0
+"""In log odds. A passage that trails the best by more all but never holds the answer."""
+_LEAST_MARGIN = -8.0
+_SPANS_A_PASSAGE = 3
 _MOST_OCCURRENCES = 3
 _LEAST_CELL_MATCH = 0.25
 _WHERE_TO_LOOK = re.compile(
@@ -42,9 +46,10 @@ class Candidate:
 
 def worth_checking(passages: Sequence[RankedPassage]) -> list[RankedPassage]:
     """The best, and the tables with the best-named cells, which the selector underrates."""
-    others = [one for one in passages[_CHECKED_PASSAGES:] if one.cell and one.cell.match > 0.6]
+    best = [one for one in passages[:_CHECKED_PASSAGES] if one.score >= passages[0].score - _BEHIND]
+    others = [one for one in passages[len(best) :] if one.cell and one.cell.match > 0.6]
     others.sort(key=lambda one: -one.cell.match if one.cell else 0)
-    return [*passages[:_CHECKED_PASSAGES], *others[:_CHECKED_TABLES]]
+    return [*best, *others[:_CHECKED_TABLES]]
 
 
 def candidates(
@@ -58,17 +63,27 @@ def candidates(
     asked, found = set(terms(question)), []
     for ranked in passages:
         check_stop(stop)
-        spans = checker.spans(as_full_question(question), ranked.passage.text)
+        spans = checker.spans(as_full_question(ranked.addressed(question)), ranked.passage.text)
         quotes = _reading_quotes(reading, asked, ranked)
         if not only_the_reading:
             quotes += [*_span_quotes(spans, ranked), *_cell_quotes(ranked)]
-        for quote in {quote.answer_words: quote for quote in map(_whole_cell, quotes)}.values():
+        quotes = [bounded(quote, question) for quote in quotes]
+        for quote in {quote.answer_words: quote for quote in quotes}.values():
             text = quote.answer
-            if any(map(str.isalnum, text)) and not (
-                terms(text) and set(terms(text)) <= asked and " or " not in question
-            ):
+            is_an_echo = terms(text) and set(terms(text)) <= asked and " or " not in question
+            if any(map(str.isalnum, text)) and not is_an_echo and not _is_a_page_number(quote):
                 found.append(Candidate(quote, text, _margin(spans, quote), _cell_match(quote)))
     return found
+
+
+def is_same(one: str, other: str) -> bool:
+    """Whether one answer is the other, or the other with a few more words."""
+    short, long = sorted((_stems(one), _stems(other)), key=len)
+    return bool(short) and short <= long and len(long) <= 2 * len(short) + 2
+
+
+def _stems(text: str) -> set[str]:
+    return set(spelling(" ".join(word for word in pieces(text) if word not in FILLER) or text))
 
 
 def as_full_question(question: str) -> str:
@@ -95,24 +110,24 @@ def _reading_quotes(reading: str, asked: set[str], ranked: RankedPassage) -> lis
 def _span_quotes(spans: Spans, ranked: RankedPassage) -> Iterator[Quote]:
     passage = ranked.passage
     for start, end in spans.best(_SPANS_A_PASSAGE):
-        statement = [one for one, at in passage.offsets() if at <= start + 1][-1]
+        if spans.margin(start, end) < _LEAST_MARGIN:
+            return
+        statement, at = [(one, at) for one, at in passage.offsets() if at <= start + 1][-1]
+        if statement.text.endswith(".") or statement.row:
+            end = min(end, at + len(statement.text))
         places = list(occurrences(passage.text[start:end], ranked))
         yield from [quote for quote in places if statement in quote.statements][:1]
 
 
 def _cell_quotes(ranked: RankedPassage) -> Iterator[Quote]:
     if ranked.cell and ranked.cell.match >= _LEAST_CELL_MATCH:
-        statement, cell, _ = ranked.cell
+        statement, cell = ranked.cell.statement, ranked.cell.cell
         yield Quote(ranked, (statement,), range(cell.start, cell.end))
 
 
-def _whole_cell(quote: Quote) -> Quote:
-    """Part of a short cell, such as a figure without its unit, stands for the cell."""
-    row, words = quote.statements[0].row, quote.answer_words
-    for cell in row.cells if row and words else ():
-        if words and cell.start <= words.start and words.stop <= cell.end <= cell.start + 6:
-            return Quote(quote.ranked, quote.statements, range(cell.start, cell.end))
-    return quote
+def _is_a_page_number(quote: Quote) -> bool:
+    page = quote.ranked.page
+    return quote.statements[0].text == page.transcript.label(page.index)
 
 
 def _margin(spans: Spans, quote: Quote) -> float:

@@ -1,4 +1,4 @@
-"""What a question takes for granted: its names, its years, and the kind of answer that it wants.
+"""What a question takes for granted: its names, job titles and years.
 
 A model will gladly give 2017's figure for 2012, or one company's for another's.
 """
@@ -13,24 +13,10 @@ _PLACES = frozenset(
     terms("page slide figure fig table chart section chapter appendix pdf document")
 )
 _NAME_LETTERS = 6
-_NUMBER = re.compile(
-    r"\d|\b(one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty"
-    r"|forty|fifty|sixty|seventy|eighty|ninety|hundreds?|thousands?|millions?|half|quarter|third"
-    r"|dozen|nil|none|no|free|once|twice)\b",
-    re.IGNORECASE,
+_WHO_IS_THE = re.compile(
+    r"\W*who(?: is| was|['’]?s) the (.+?)(?: (?:of|at|for|in) |$)", re.IGNORECASE
 )
-_TIME = re.compile(
-    r"\d|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|\w+day|spring|summer|autumn|fall|winter"
-    r"|when|after|before|during|if|every|each|once|daily|week|month|year|annual|noon|night)",
-    re.IGNORECASE,
-)
-_KINDS = [
-    (r"\bhow (many|much|long|old|big|far|tall|high|heavy|large|fast|thick|wide)\b", _NUMBER),
-    (r"\b(what|which) (percent|percentage|share|proportion|fraction)\b", _NUMBER),
-    (r"\b(what|which) (year|date)\b", re.compile(r"\d")),
-    (r"^\W*when\b", _TIME),
-    (r"^\W*who\b", re.compile(r"^[^$€£]*[^\W\d_a-z]")),
-]
+_OF_THE_SUBJECT = frozenset(terms("company current new"))
 
 
 def names(question: str) -> list[str]:
@@ -40,6 +26,13 @@ def names(question: str) -> list[str]:
     words = len(" ".join(found).split())
     is_shouted = words > 2 and words >= len(question.split()) - 1
     return [] if is_shouted else [name for name in found if set(terms(name)) - _PLACES]
+
+
+def title(question: str) -> set[str]:
+    """The terms of the job that it asks about. A governor is not a lieutenant governor."""
+    asked = _WHO_IS_THE.match(question)
+    # An abbreviation has been spelt out in brackets, and a document may use either form.
+    return set(terms(re.sub(r"\S* \([^)]*\)", " ", asked[1]))) - _OF_THE_SUBJECT if asked else set()
 
 
 def unknown_name(question: str, rarity: dict[int, float], nearby: str) -> str | None:
@@ -57,11 +50,3 @@ def unknown_name(question: str, rarity: dict[int, float], nearby: str) -> str | 
 def is_of_another_year(question: str, text: str) -> bool:
     asked, stated = set(YEAR.findall(question)), set(YEAR.findall(text))
     return bool(asked and stated and not asked & stated)
-
-
-def is_of_another_kind(question: str, answer: str) -> bool:
-    for asking, answering in _KINDS:
-        if re.search(asking, question, re.IGNORECASE):
-            is_a_year = answering is _NUMBER and YEAR.fullmatch(answer)
-            return bool(is_a_year) or not answering.search(answer)
-    return False

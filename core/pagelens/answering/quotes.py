@@ -9,9 +9,11 @@ from pagelens.pdf.words import text_of
 from pagelens.retrieval.late_interaction import late_interaction
 from pagelens.retrieval.ranked import RankedPage, RankedPassage, Retrieved
 from pagelens.text.statements import Statement
-from pagelens.text.terms import pieces, stem
+from pagelens.text.terms import spelling
 
-_SCALE = re.compile(r"\bin (thousands|millions|billions)\b", re.IGNORECASE)
+_SCALE = re.compile(r"(?:\bin |\()(thousands|millions|billions|lakhs|crores)\b", re.IGNORECASE)
+_UNSCALED = re.compile(r"\bper\b|number of|employees", re.IGNORECASE)
+_FRAGMENT_WORDS, _BLOCK_WORDS = 7, 12
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,20 @@ class Quote:
     @property
     def words(self) -> range:
         return range(self.statements[0].start, self.statements[-1].end)
+
+    @property
+    def said(self) -> str:
+        """Its statements. A fragment, such as a name above a job title, comes with its block."""
+        own, words = self.statements, self.ranked.page.words
+        if own[0].row is None and len(self.words) <= _FRAGMENT_WORDS:
+            every = self.ranked.passage.statements
+            ends = [one.end for one in every if words[one.end - 1].after == "\n\n"]
+            start = max((end for end in ends if end <= self.words.start), default=0)
+            stop = min((end for end in ends if end >= self.words.stop), default=len(words))
+            start = max(start, self.words.start - _BLOCK_WORDS)
+            stop = min(stop, self.words.stop + _BLOCK_WORDS)
+            own = tuple(one for one in every if start <= one.start and one.end <= stop) or own
+        return " ".join(one.text for one in own)
 
     @property
     def answer(self) -> str:
@@ -45,15 +61,16 @@ class Quote:
 
     @property
     def scale(self) -> str:
-        """A table's figure means little without the "in millions" above it."""
-        row = self.statements[0].row
-        if row is None or not re.fullmatch(r"[$€£¥(\s-]*[\d,]+\)?", self.answer):
+        """A table's figure means little without the "in millions" or "%" above it."""
+        row, words = self.statements[0].row, self.answer_words or self.words
+        if row is None or not re.fullmatch(r"[$€£¥(\s-]*[\d,.]+\)?", self.answer):
             return ""
+        header = next((cell.header for cell in row.cells if cell.start == words.start), "")
+        if "%" in header:
+            return "%" if self.answer[0].isdigit() else ""
         above = self.text_of(range(max(0, row.header_words.start - 40), row.header_words.stop))
         scales = _SCALE.findall(above)
-        is_exempt = re.search(
-            r"\bper\b|number of|employees", f"{row.group} {row.label.text}", re.IGNORECASE
-        )
+        is_exempt = "." in self.answer or _UNSCALED.search(f"{row.group} {row.label.text} {header}")
         return f" (in {scales[-1].lower()})" if scales and not is_exempt else ""
 
     def text_of(self, words: range) -> str:
@@ -84,10 +101,10 @@ def closest_quote(ranked: RankedPassage, retrieved: Retrieved) -> Quote:
 
 def occurrences(answer: str, ranked: RankedPassage) -> Iterator[Quote]:
     """Each place in a passage that spells the answer, whatever its case, inflection or commas."""
-    wanted = [stem(piece) for piece in pieces(answer)]
+    wanted = spelling(answer)
     passage = ranked.passage
     for statements in (passage.statements, passage.context):
-        spelt = list(_spelling(ranked, statements))
+        spelt = list(_placed_stems(ranked, statements))
         stems = [one for one, _, _ in spelt]
         for at in range(len(stems) - len(wanted) + 1 if wanted else 0):
             if stems[at : at + len(wanted)] == wanted:
@@ -96,7 +113,7 @@ def occurrences(answer: str, ranked: RankedPassage) -> Iterator[Quote]:
                 yield Quote(ranked, tuple(touched), words)
 
 
-def _spelling(
+def _placed_stems(
     ranked: RankedPassage, statements: Sequence[Statement]
 ) -> Iterator[tuple[str, int, int]]:
     """Each stem with its range of words. A word hyphenated over two lines is two of them."""
@@ -105,7 +122,5 @@ def _spelling(
         start = statement.start
         for end in range(statement.start + 1, statement.end + 1):
             if words[end - 1].after or end == statement.end:
-                yield from (
-                    (stem(piece), start, end) for piece in pieces(text_of(words[start:end]))
-                )
+                yield from ((one, start, end) for one in spelling(text_of(words[start:end])))
                 start = end

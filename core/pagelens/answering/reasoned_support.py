@@ -2,9 +2,9 @@
 
 import re
 
+from pagelens.answering.instructions import DECLINED
 from pagelens.answering.intent import Intent
 from pagelens.answering.quotes import closest_quote, occurrences
-from pagelens.answering.reader import DECLINED
 from pagelens.answering.verdict import NOT_FOUND, UNQUOTED, Verdict
 from pagelens.retrieval.ranked import Retrieved
 from pagelens.text.terms import terms

@@ -4,11 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-_NUMBER_WORDS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen twenty"
-)
-_DIGITS = {word: str(value) for value, word in enumerate(_NUMBER_WORDS.split())}
+from pagelens.text.terms import DIGITS
+
 # Thousands, and the pairs of the Indian system (4,29,32,000).
 _GROUPING_COMMA = re.compile(r"(?<=\d),(?=(?:\d\d,)*\d{3}(?!\d))")
 
@@ -16,7 +13,7 @@ _GROUPING_COMMA = re.compile(r"(?<=\d),(?=(?:\d\d,)*\d{3}(?!\d))")
 def plain_numbers(text: str) -> str:
     """Lower case, with numbers as digits without grouping commas."""
     text = unicodedata.normalize("NFKC", text).casefold().replace("−", "-")
-    return re.sub(r"[a-z]+", lambda m: _DIGITS.get(m[0], m[0]), _GROUPING_COMMA.sub("", text))
+    return re.sub(r"[a-z]+", lambda m: DIGITS.get(m[0], m[0]), _GROUPING_COMMA.sub("", text))
 
 
 def tokens(text: str) -> list[str]:

@@ -20,7 +20,7 @@ from pagelens.pdf.geometry import Box
 from pagelens.settings import ImageDetail
 from pagelens.text.terms import terms
 
-_TERMS_FORMAT = 3
+_TERMS_FORMAT = 4
 """Raise it when terms or passages would come out differently."""
 _WORDS_AT_ONCE = 400
 """A long page is encoded in stretches, so that its cost grows only with its length."""

@@ -9,9 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagelens.index.page_index import PageTerms
+from pagelens.index.page_index import PageTerms, term_hash
+from pagelens.text.synonyms import with_synonyms
+from pagelens.text.terms import terms
 
 _K1, _B = 1.2, 0.75
+_SYNONYM = 0.6
+"""What a synonym counts for, beside the word itself."""
 
 
 class Lexical(NamedTuple):
@@ -22,7 +26,7 @@ class Lexical(NamedTuple):
     length that holds each of those terms once scores 1."""
 
 
-def bm25(question: np.ndarray, pages: Sequence[PageTerms]) -> Lexical:
+def bm25(question: str, pages: Sequence[PageTerms]) -> Lexical:
     hashes = np.concatenate([page.hashes for page in pages])
     page_of = np.repeat(np.arange(len(pages)), [len(page.hashes) for page in pages])
     keys = page_of << 32 | np.concatenate([page.passage_starts for page in pages])
@@ -31,8 +35,11 @@ def bm25(question: np.ndarray, pages: Sequence[PageTerms]) -> Lexical:
     lengths = np.bincount(passage_of)
 
     scores, rarity = np.zeros(len(lengths)), {}
-    for term in np.unique(question).tolist():
-        counts = np.bincount(passage_of[hashes == term], minlength=len(lengths))
+    for word in sorted(set(terms(question))):
+        term, counts = term_hash(word), np.zeros(len(lengths))
+        for alike in sorted(with_synonyms({word})):
+            found = np.bincount(passage_of[hashes == term_hash(alike)], minlength=len(lengths))
+            counts += found * (1.0 if alike == word else _SYNONYM)
         if holders := np.count_nonzero(counts):
             rarity[term] = float(np.log1p((len(lengths) - holders + 0.5) / (holders + 0.5)))
             damping = _K1 * (1 - _B + _B * lengths / lengths.mean())

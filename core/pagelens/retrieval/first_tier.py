@@ -1,5 +1,6 @@
 """Scores every page from what was stored for it alone: late interaction, BM25 and references."""
 
+import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,12 +9,13 @@ import numpy as np
 
 from pagelens.errors import check_stop
 from pagelens.index.page import Page
-from pagelens.index.page_index import PageIndex, term_hashes
+from pagelens.index.page_index import PageIndex
 from pagelens.retrieval import references
 from pagelens.retrieval.bm25 import Lexical, bm25
 from pagelens.retrieval.fusion import Fusion
 from pagelens.retrieval.late_interaction import late_interaction, similarities
 from pagelens.retrieval.query import Query
+from pagelens.retrieval.subjects import subjects
 
 _ENCODED_ON_DEMAND = 4
 """Pages without vectors that a question has encoded at once, the likeliest by BM25."""
@@ -30,6 +32,7 @@ class FirstTier:
     """How surely the question names the page by its number."""
     captions: frozenset[tuple[int, int]]
     in_section: np.ndarray
+    subjects: dict[int, re.Pattern[str]]
     unscored_pages: int
 
     def log_odds(self, fusion: Fusion) -> np.ndarray:
@@ -53,20 +56,25 @@ class FirstTier:
 
 
 def score_pages(
-    query: Query, pages: Sequence[Page], index: PageIndex, stop: threading.Event | None
+    query: Query,
+    pages: Sequence[Page],
+    index: PageIndex,
+    stop: threading.Event | None,
+    by_vectors: bool = True,
 ) -> FirstTier:
+    """Not `by_vectors` where every page is about to be ranked jointly."""
     page_terms = []
     for page in pages:
         check_stop(stop)
         page_terms.append(index.terms(page.fresh()))
-    lexical = bm25(term_hashes(query.text), page_terms)
+    lexical = bm25(query.text, page_terms)
     best_bm25 = np.zeros(len(pages))
     for (at, _), score in lexical.passages.items():
         best_bm25[at] = max(best_bm25[at], score)
     named = references.named_pages(query.text, pages)
 
-    scores, encoded = np.full(len(pages), np.nan), 0
-    for at in np.lexsort([-best_bm25, -named]):
+    scores, encoded = np.full(len(pages), np.nan if by_vectors else 0.0), 0
+    for at in np.lexsort([-best_bm25, -named]) if by_vectors else ():
         check_stop(stop)
         stored = index.stored_vectors(pages[at])
         if stored is None and encoded < _ENCODED_ON_DEMAND:
@@ -81,4 +89,7 @@ def score_pages(
     in_section = np.zeros(len(pages))
     if references.speaks_of_a_section(query.text):
         in_section = references.in_named_section(query.text, pages)
-    return FirstTier(scores, lexical, best_bm25, named, captions, in_section, int(unscored.sum()))
+    about = subjects(pages)
+    return FirstTier(
+        scores, lexical, best_bm25, named, captions, in_section, about, int(unscored.sum())
+    )

@@ -2,9 +2,11 @@
 
 import threading
 from collections.abc import Mapping
+from itertools import zip_longest
 from typing import NamedTuple
 
-from pagelens.errors import check_stop
+from torch import Tensor
+
 from pagelens.index.page import Page
 from pagelens.index.page_index import PageIndex
 from pagelens.models.selector import Selector
@@ -13,7 +15,8 @@ from pagelens.retrieval.fusion import Fusion
 from pagelens.retrieval.late_interaction import late_interaction, similarities
 from pagelens.retrieval.query import Query
 from pagelens.retrieval.ranked import RankedPassage
-from pagelens.retrieval.table_cells import CellMatch, best_cell
+from pagelens.retrieval.subjects import relevances, unnamed
+from pagelens.retrieval.table_cells import CellMatch, best_cell, without_parts
 from pagelens.text.passages import Passage
 
 UNREAD_RELEVANCE = -11.0
@@ -41,24 +44,28 @@ def rank_passages(
 ) -> dict[int, tuple[RankedPassage, ...]]:
     """Each page's passages, best first. Pages go by their position in the first tier's arrays."""
     page_odds, unread = first.page_odds(fusion), []
-    for at, page in pages.items():
-        passages, stored = page.passages, index.stored_vectors(page)
-        of_words = stored.vectors if stored and not len(stored.patch_boxes) else query.vectors[:0]
-        cosines = similarities(query.vectors, of_words)
-        for passage in passages:
-            cell = best_cell(query.text, passage, first.lexical.rarity)
-            odds = float(page_odds[at]) + first.passage_odds(at, passage.start, fusion)
-            odds += fusion.table_cell * (cell.match**2 if cell else 0)
-            within = late_interaction(cosines[:, passage.start : passage.end], query.weights)
-            unread.append(_Unread(odds + fusion.late_interaction * within, odds, at, passage, cell))
+    subjects = {at: first.subjects.get(page.ref.document_index) for at, page in pages.items()}
+    asked = {at: unnamed(query.text, subject) for at, subject in subjects.items()}
+    places = [(at, passage) for at, page in pages.items() for passage in page.passages]
+    cells = [best_cell(asked[at], passage, first.lexical.rarity) for at, passage in places]
+    cosines = {at: _word_cosines(query, page, index) for at, page in pages.items()}
+    for (at, passage), cell in zip(places, without_parts(cells), strict=True):
+        odds = float(page_odds[at]) + first.passage_odds(at, passage.start, fusion)
+        odds += fusion.table_cell * (cell.match**2 if cell else 0)
+        within = late_interaction(cosines[at][:, passage.start : passage.end], query.weights)
+        unread.append(_Unread(odds + fusion.late_interaction * within, odds, at, passage, cell))
     unread.sort(key=lambda one: -one.promise)
 
     ranked: dict[int, list[RankedPassage]] = {at: [] for at in pages}
-    for rank, (_, odds, at, passage, cell) in enumerate(unread):
-        check_stop(stop)
-        relevance = None
-        if selector and rank < _SELECTED_PASSAGES:
-            relevance = selector.relevance(query.text, passage.text)
+    read = [(subjects[one.at], one.passage.text) for one in unread[:_SELECTED_PASSAGES]]
+    logits = relevances(selector, query.text, read, stop) if selector else []
+    for (_, odds, at, passage, cell), relevance in zip_longest(unread, logits):
         score = odds + fusion.selector * (UNREAD_RELEVANCE if relevance is None else relevance)
-        ranked[at].append(RankedPassage(pages[at], passage, score, relevance, cell))
+        ranked[at].append(RankedPassage(pages[at], passage, score, relevance, cell, subjects[at]))
     return {at: tuple(sorted(found, key=lambda one: -one.score)) for at, found in ranked.items()}
+
+
+def _word_cosines(query: Query, page: Page, index: PageIndex) -> Tensor:
+    stored = index.stored_vectors(page)
+    of_words = stored.vectors if stored and not len(stored.patch_boxes) else query.vectors[:0]
+    return similarities(query.vectors, of_words)

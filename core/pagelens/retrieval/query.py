@@ -18,7 +18,7 @@ _INSTRUCTION = re.compile(
     r"|(the|your) answer|for example)\b[^?]*$",
     re.IGNORECASE,
 )
-_ABBREVIATIONS = {
+ABBREVIATIONS = {
     "agm": "annual general meeting",
     "america": "United States",
     "capex": "capital expenditures",
@@ -47,7 +47,7 @@ def searched_text(question: str) -> str:
     abbreviations spelt out that people type and documents often avoid."""
 
     def spelt_out(word: re.Match[str]) -> str:
-        meaning = _ABBREVIATIONS.get(word[0].lower())
+        meaning = ABBREVIATIONS.get(word[0].lower())
         is_asked = re.search(r"stand for|mean\b", question)
         return f"{word[0]} ({meaning})" if meaning and not is_asked else word[0]
 

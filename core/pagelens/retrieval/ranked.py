@@ -1,5 +1,6 @@
 """What retrieval hands on to answering."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from pagelens.answering.question import PageRef
 from pagelens.index.page import Page
 from pagelens.index.run import Run
 from pagelens.retrieval.query import Query
+from pagelens.retrieval.subjects import as_addressed
 from pagelens.retrieval.table_cells import CellMatch
 from pagelens.text.passages import Passage
 
@@ -23,6 +25,11 @@ class RankedPassage:
     """The selector's logit, if it has read the passage."""
     cell: CellMatch | None = None
     """The table cell in it that the question names best."""
+    subject: re.Pattern[str] | None = None
+    """The name of the company that its document is about."""
+
+    def addressed(self, question: str) -> str:
+        return as_addressed(question, self.subject, self.passage.text)
 
 
 @dataclass(frozen=True)

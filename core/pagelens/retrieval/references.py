@@ -28,10 +28,12 @@ _CAPTIONED = re.compile(
 )
 _ABOUT_THE_DOCUMENT = re.compile(
     r"\b(authors?|who (wrote|made|prepared|published|created|presented|produced|issued)"
-    r"|published|last (revised|updated)"
+    r"|published|last (revised|updated)|presenter|speaker"
     r"|(title|date) of th(e|is) (document|report|paper|book|presentation|deck|manual))\b",
     re.IGNORECASE,
 )
+_OF_A_CONTACT = re.compile(r"\b(e-?mail( address|\W*$)|(tele)?phone number|contact)", re.IGNORECASE)
+_FRONT_PAGES = 3
 _HINTED, BY_POSITION = 0.2, 0.8
 _SECTION_WORD = re.compile(r"\b(section|chapter|part|under|heading)\b", re.IGNORECASE)
 
@@ -39,8 +41,7 @@ _SECTION_WORD = re.compile(r"\b(section|chapter|part|under|heading)\b", re.IGNOR
 def named_pages(question: str, pages: Sequence[Page]) -> np.ndarray:
     """For each page, how surely it is meant. A printed number wins over the
     position in the file, unless the question says "PDF page"."""
-    hint = _HINTED * bool(_ABOUT_THE_DOCUMENT.search(question))
-    named = np.array([hint * (page.index == 0) for page in pages])
+    named = np.array([_HINTED * _is_hinted(question, page) for page in pages])
     for match in _NUMBERED.finditer(question):
         first, last = int(match["first"]), int(match["last"] or match["first"])
         numbers = {first, last} if match["link"] in ("and", ",") else range(first, last + 1)
@@ -55,6 +56,18 @@ def named_pages(question: str, pages: Sequence[Page]) -> np.ndarray:
             if page.index == _page_index((match["which"] or "cover").lower(), page.transcript):
                 named[at] = 1.0
     return named
+
+
+def is_about_the_document(question: str) -> bool:
+    return bool(_ABOUT_THE_DOCUMENT.search(question))
+
+
+def _is_hinted(question: str, page: Page) -> bool:
+    """A cover gives the title and authors, and contact details are at the front or the back."""
+    if page.index < _FRONT_PAGES or page.index == page.transcript.document.page_count - 1:
+        is_on_the_cover = page.index == 0 and is_about_the_document(question)
+        return is_on_the_cover or bool(_OF_A_CONTACT.search(question))
+    return False
 
 
 def surely_named(named: np.ndarray) -> list[int]:

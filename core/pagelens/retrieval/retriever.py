@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -18,6 +19,11 @@ from pagelens.retrieval.passage_ranking import UNREAD_RELEVANCE, rank_passages
 from pagelens.retrieval.ranked import RankedPage, RankedPassage, Retrieved
 from pagelens.retrieval.reference_prompt import reference_question
 from pagelens.retrieval.references import BY_POSITION, surely_named
+from pagelens.retrieval.subjects import unnamed
+from pagelens.retrieval.table_cells import may_hold_the_cell
+from pagelens.text.terms import YEAR
+
+_TABLES_SOUGHT, _TABLE_PAGES = 100, 10
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,9 @@ class Retriever:
     def retrieve(self, request: Request) -> Retrieved:
         text = request.text if request.reference else queries.searched_text(request.text)
         query = queries.encode_alone(text, self._index, request.stop)
-        first = score_pages(query, request.pages, self._index, request.stop)
+        first = score_pages(
+            query, request.pages, self._index, request.stop, not self._fits(request)
+        )
         named = frozenset(
             request.pages[at].ref for at in np.flatnonzero(first.named >= BY_POSITION)
         )
@@ -52,10 +60,17 @@ class Retriever:
         rank = self._rank_jointly if self._indexer.joint_window else self._rank_by_fusion
         return rank(request, first, start)
 
+    def _fits(self, request: Request) -> bool:
+        return request.is_indexed and len(request.pages) <= self._indexer.joint_window
+
     def _rank_by_fusion(self, request: Request, first: FirstTier, start: Retrieved) -> Retrieved:
         """An untrained head is one signal among several."""
         rough = first.late_interaction if request.reference else first.log_odds(self.fusion)
         shortlist = _best(rough, max(self.shortlist_pages, request.k or 0))
+        if self.fusion.table_cell and not request.reference:
+            shortlist += self._table_pages(
+                request, first, start, _best(rough, _TABLES_SOUGHT)[len(shortlist) :]
+            )
         passages = self._passages(request, first, start, _with_pinned(shortlist, request))
         if request.reference:
             odds, strengths = rough, rough.clip(0, 1)
@@ -79,8 +94,7 @@ class Retriever:
     def _rank_jointly(self, request: Request, first: FirstTier, start: Retrieved) -> Retrieved:
         """URaG as published, on all pages if they fit the joint window, else on the shortlist."""
         pages = request.pages
-        fits = request.is_indexed and len(pages) <= self._indexer.joint_window
-        size = len(pages) if fits else max(self.shortlist_pages, request.k or 0)
+        size = len(pages) if self._fits(request) else max(self.shortlist_pages, request.k or 0)
         named = [] if request.reference else surely_named(first.named)
         wanted = sorted(_shortlist(request, first, named, size))
         run, run_pages = self._indexer.run_of([pages[at] for at in wanted], request.stop)
@@ -110,6 +124,19 @@ class Retriever:
             run=run,
             run_pages=run_pages,
         )
+
+    def _table_pages(
+        self, request: Request, first: FirstTier, start: Retrieved, places: Sequence[int]
+    ) -> list[int]:
+        """A table says little in words, so the page with the very cell often ranks low."""
+
+        def is_likely(page: Page) -> bool:
+            asked = unnamed(start.query.text, first.subjects.get(page.ref.document_index))
+            return may_hold_the_cell(asked, self._index.terms(page))
+
+        if not YEAR.search(start.query.text):
+            return []
+        return list(islice((at for at in places if is_likely(request.pages[at])), _TABLE_PAGES))
 
     def _passages(
         self, request: Request, first: FirstTier, start: Retrieved, places: Sequence[int]

@@ -21,6 +21,12 @@ FILLER = frozenset(
     which who whom whose why will with would you your""".split()  # noqa: SIM905
 )
 
+_NUMBER_WORDS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen twenty"
+)
+DIGITS = {word: str(value) for value, word in enumerate(_NUMBER_WORDS.split())}
+
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
@@ -40,6 +46,11 @@ def pieces(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     return [stem(piece) for piece in pieces(text) if piece not in FILLER]
+
+
+def spelling(text: str) -> list[str]:
+    """Every piece, such that "two years" and "2 year" are spelt alike."""
+    return [DIGITS.get(piece) or stem(piece) for piece in pieces(text)]
 
 
 @functools.lru_cache(50_000)

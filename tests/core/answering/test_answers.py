@@ -146,6 +146,21 @@ def test_why_gets_the_sentence(facts):
     assert facts.ask("Why did the foundry close?").answer == FACTS[7]
 
 
+def test_yes_or_no_comes_with_its_sentence(facts):
+    answer = facts.ask("Does the canteen serve soup on Fridays?").answer
+    assert answer == "Yes. The canteen serves soup on Fridays."
+
+
+def test_the_company_is_the_we_of_its_report(library, tmp_path):
+    pages = [
+        "Annual report of Lumo, Inc.",
+        "The Lumo campus in Bath has 12 buildings, which are occupied by 300 employees.",
+        "As of May 31 we had approximately 7,300 employees worldwide.",
+    ]
+    with library.open(text_pdf(tmp_path / "a.pdf", pages)) as documents:
+        assert "7,300" in documents.ask("How many employees does Lumo have?").answer
+
+
 def test_an_answer_on_an_excluded_page_never_appears(facts):
     result = facts.ask(Question(STAFF, Scope(excluded=frozenset({PageRef(0, 1)}))))
     assert "1,430" not in repr(result)

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -49,6 +50,32 @@ def test_names_and_values_have_no_header():
 
 def test_a_second_table_gets_its_own_headers():
     assert texts(STATEMENT + "\t2020\t2021\nTax\t10\t20\n")[-1] == "Tax - 2020: 10; 2021: 20"
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("Item\t2022*\t2023\nTax\t1\t2\n", "Tax - 2022*: 1; 2023: 2"),
+        ("\t2022\t2023\nTax\t1\t2\t%\n", "Tax - 2022: 1; 2023: 2%"),
+        ("\t2022\t2023\nLoans and\nBonds\t1\t2\n", "Loans and Bonds - 2022: 1; 2023: 2"),
+        ("\t2022\t2023\nLoans and\nBonds\t1\t2\nTax\t3\t4\n", "Tax - 2022: 3; 2023: 4"),
+        (STATEMENT + "Long " * 16 + "heading\nTax\t1\t2\n", "Tax - 2022: 1; 2023: 2"),
+        (
+            STATEMENT + "\tAssets\tDebts\n\t2020\t2021\nTax\t1\t2\n",
+            "Tax - Assets 2020: 1; Debts 2021: 2",
+        ),
+        ("Art\tLaw\n\nCourse\tDays\tMode\nMA\tfew\tlive\n", "MA - Days: few; Mode: live"),
+    ],
+)
+def test_a_row_keeps_its_own_label_and_headers(text, last):
+    assert texts(text)[-1].rpartition("heading, ")[2] == last
+
+
+def test_a_row_knows_its_caption_above_or_below():
+    table = "\tOld\tNew\nTax\t1\t2\n"
+    for text in ("Table 3: Rates by plan.\n" + table, table + "Table 3: Rates by plan.\n"):
+        (row,) = [one for one in statements(words_of(text)) if one.row]
+        assert row.topic == "Table 3: Rates by plan."
 
 
 def test_headers_are_found_on_a_turned_page():
