@@ -153,7 +153,7 @@ def _whole_model(name_or_folder: str) -> ModelEntry:
         model_type = config["model_type"]
     except (OSError, ValueError, KeyError, TypeError):
         raise InputError(
-            f"{name_or_folder} is neither a model that `pagelens models` lists "
+            f"{name_or_folder} is neither a known model (`pagelens models` lists the readers) "
             "nor a folder with a model's config.json."
         ) from None
     alike = [entry for entry in entries() if entry.model_type == model_type]

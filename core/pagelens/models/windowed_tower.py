@@ -38,9 +38,8 @@ class WindowedTower:
         self._window = tower.window_size // tower.patch_size // self._merge
         for block in tower.blocks:
             _pad_mlp(block.mlp)
-        self._before, self._after = (
-            _Compiled(half) if compiles else half for half in (_before_attention, _after_attention)
-        )
+        self._before: Callable = _Compiled(_before_attention) if compiles else _before_attention
+        self._after: Callable = _Compiled(_after_attention) if compiles else _after_attention
 
     def __call__(self, values: Tensor, grid: Tensor) -> Tensor:
         """From one image's patches to [1, tokens, width]."""
