@@ -12,18 +12,21 @@ from pagelens.analysis.calculating import worked_out
 from pagelens.analysis.figure_search import Wanted, agree, find_together
 from pagelens.analysis.glossary import Glossary, Item, Measure
 from pagelens.analysis.line_items import LineItems
-from pagelens.analysis.naming import MARGIN, Names
+from pagelens.analysis.naming import AVERAGE, MARGIN, Names
 from pagelens.analysis.operands import Operands, Term
-from pagelens.analysis.operations import Node, Operation, Quantity
+from pagelens.analysis.operations import Node, Operation, Operator, Quantity
 from pagelens.analysis.results import Calculation, Form
 from pagelens.analysis.sources import Sources
+from pagelens.analysis.superlatives import superlative
 from pagelens.analysis.working import MOST_NARROWING_WORDS, UnreadableError, Working
 
 _MOST_READINGS = 16
 _LONGEST_QUESTION = 300
 _FRACTION_DECIMALS = 3
+_RELATIVE: dict[Operator, Operator] = {"change": "growth", "fall": "growth", "minus": "relative"}
 _NOT_A_FIGURE = re.compile(
-    r"^\W*(why|who|when|where|explain|describe|how (?!much|many|fast|large|big|did|has|have)"
+    r"^\W*(why|who|when|where|explain|describe|how (?!much|many|fast|large|big)"
+    r"(?!(did|has|have) .* (change|grow|move)\w*( (from|between|in|over|since)\b|$))"
     r"|(is|are|was|were|does|do|did|has|have|should|will) )"
     r"|\b(define[sd]?|definition|means?|drove|drivers?|caused?|reasons?|factors?)\b(?! of \w+ and)",
     re.IGNORECASE,
@@ -46,12 +49,24 @@ class Calculator:
             self._defined[key] = words
         self._names = Names(glossary) if self._defined else names
         self._items = LineItems(sources, glossary)
-        sentence, *others = self._asked.sentences or [""]
+        sentence, *others = self._asked.sentences
         is_plain = not others and len(sentence) <= _LONGEST_QUESTION
         every = (
-            operations.readings(sentence) if is_plain and not _NOT_A_FIGURE.search(sentence) else ()
+            operations.readings(self._with_ratio(sentence))
+            if is_plain and not _NOT_A_FIGURE.search(sentence)
+            else ()
         )
         self._readings = list(itertools.islice(every, _MOST_READINGS))
+
+    def _with_ratio(self, sentence: str) -> str:
+        """People say "debt to assets", and leave "ratio" out."""
+        sides = [
+            Quantity(side) for side in re.split(r"[- ]to[- ]", phrases.without_dates(sentence))
+        ]
+        is_a_ratio = len(sides) == 2 and all(
+            self._names.named(side.text) and not self._narrowing(side) for side in sides
+        )
+        return f"{sentence} ratio" if is_a_ratio and "ratio" not in sentence.lower() else sentence
 
     def first_choice(self) -> Calculation | None:
         """What answers the question ahead of the reader, or shows why nothing does."""
@@ -63,7 +78,8 @@ class Calculator:
             is_first = calculation.result and self._needs_working(node) and not is_stated
             return calculation if is_first else None
         if self._asked.wants_working or not self._is_a_measure(node):
-            is_derived = len(calculation.operands) > 1
+            is_plain = calculation.result or not self._narrowing(node)
+            is_derived = is_plain and len(calculation.operands) > 1
             return (
                 calculation
                 if is_derived or (self._asked.wants_working and calculation.result)
@@ -75,6 +91,8 @@ class Calculator:
         """What there is to offer where the reader found nothing, or misread a statement."""
         if read is not None:
             return self._line_unlike(read)
+        if self._readings and (found := superlative(self._asked.sentences[0], self._sources)):
+            return found
         if self._best is None:
             return None
         node, calculation = self._best
@@ -137,24 +155,44 @@ class Calculator:
         return min(doubted, key=lambda pair: _share_in_doubt(pair[1]), default=None)
 
     def _calculations(self) -> Iterator[tuple[Node, Calculation]]:
+        operated = [node for node in self._readings if isinstance(node, Operation)]
         for node in self._readings:
-            working = Working(self._sources, self._names, self._items, self._defined)
-            is_bare = isinstance(node, Quantity) and not self._names.named(node.text)
-            if is_bare and not any(_may_be_one_label(other) for other in self._readings):
+            if isinstance(node, Operation):
                 continue
-            if isinstance(node, Quantity) and len(self._narrowing(node)) > MOST_NARROWING_WORDS:
-                continue
-            try:
-                term = working.term(node)
-            except UnreadableError:
-                continue
-            if working.unused:
-                continue
-            calculation = self._calculation(term, working.operands)
-            if is_bare and calculation.result:
-                return
-            if not is_bare:
-                yield node, calculation
+            is_named = self._names.named(node.text) and "% of" not in node.text
+            # "Change in sales" is no kind of sales, though "growth rate" may be a measure's name.
+            most_words = 0 if operated else MOST_NARROWING_WORDS
+            if is_named and len(self._narrowing(node) - {AVERAGE, MARGIN}) <= most_words:
+                calculation = self._worked(node)
+                yield from [(node, calculation)] if calculation else []
+            elif operated and _may_be_one_label(operated[0]):
+                calculation = self._worked(node, as_stated=True)
+                if calculation and calculation.result:
+                    return
+        for as_stated in (False, True):
+            for node in operated:
+                if not as_stated or any(map(self._is_a_measure, _quantities(node))):
+                    calculation = self._worked(self._as_a_percentage(node), as_stated)
+                    yield from [(node, calculation)] if calculation else []
+
+    def _as_a_percentage(self, node: Operation) -> Operation:
+        relative = _RELATIVE.get(node.operator) if self._asked.as_percent else None
+        return node._replace(operator=relative or node.operator)
+
+    def _worked(self, node: Node, as_stated: bool = False) -> Calculation | None:
+        working = Working(self._sources, self._names, self._items, self._defined, as_stated)
+        try:
+            term = working.term(node)
+        except UnreadableError:
+            return None
+        is_a_look_up = term.formula.strip("()") == "A"
+        is_loose = is_a_look_up and not self._asked.wants_working and not as_stated
+        if working.unused or (self._asked.as_percent and term.kind in ("amount", "days")):
+            return None
+        if is_loose and not any(figure.row for figure in working.operands.figures.values()):
+            return None
+        working.operands.check_months(phrases.months_in(self._asked.sentences[0]))
+        return self._calculation(term, working.operands)
 
     def _calculation(
         self, term: Term, gathered: Operands, decimals: int | None = None
@@ -204,9 +242,16 @@ class Calculator:
         return not self._asked.wants_working and any(word in passage for passage in cited)
 
 
-def _may_be_one_label(node: Node) -> bool:
+def _quantities(node: Node) -> Iterator[Quantity]:
+    if isinstance(node, Quantity):
+        yield node
+    else:
+        yield from itertools.chain.from_iterable(map(_quantities, node.parts))
+
+
+def _may_be_one_label(node: Operation) -> bool:
     """As "total technology and content" may be, which then is no sum."""
-    return isinstance(node, Operation) and node.operator in ("sum", "mean") and not node.years
+    return node.operator in ("sum", "mean") and not node.years
 
 
 def _share_in_doubt(calculation: Calculation) -> float:

@@ -1,6 +1,7 @@
 """Where a table's columns lie, and which headers stand over each."""
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from pagelens.pdf.geometry import Box, union
 from pagelens.pdf.words import Word, text_of
 
+_FLUSH = 0.002
 _OFF_CENTRE = 0.3
 """How far a spanning header may lie from the middle of its columns, as a share of their width."""
 
@@ -92,6 +94,7 @@ def headers_over(
     parts: list[list[str]] = [[] for _ in columns]
     used: set[int] = set()
     top = bottom = 0.0
+    below: list[Piece] = []
     for level in reversed(_levels(words, cells) if len(columns) > 1 else []):
         over = [piece for piece in level if _is_clear_of_labels(piece, columns)]
         height = level[0].box.y1 - level[0].box.y0
@@ -101,7 +104,8 @@ def headers_over(
             if used and top - level[0].box.y1 > 0:
                 break
             continue
-        spans = _spans(over, columns, may_span=bool(used) or len(over) == 1)
+        spans = _spans(over, columns, below)
+        below = over
         if len(over) < len(level) and not (used and len(over) == 1):
             spans += [(piece, [0]) for piece in level if piece not in over]
         for piece, under in reversed(spans):
@@ -120,7 +124,7 @@ def _is_clear_of_labels(piece: Piece, columns: Sequence[Box]) -> bool:
 
 
 def _spans(
-    level: Sequence[Piece], columns: Sequence[Box], may_span: bool
+    level: Sequence[Piece], columns: Sequence[Box], below: Sequence[Piece]
 ) -> list[tuple[Piece, list[int]]]:
     """The columns under each piece: those nearest to it, as far as it is centred over them."""
     values = range(1, len(columns))
@@ -131,14 +135,26 @@ def _spans(
             at for at in values if max(level, key=lambda p: _overlap(p.box, columns[at])) is piece
         ]
         under = [at for at in near if _overlap(piece.box, columns[at]) > 0] or [own]
+        may_span = (below or len(level) == 1) and not any(
+            _wraps_to(piece, one, level) for one in below
+        )
         wider = [
             (first, last)
             for first, last in itertools.combinations(near if may_span else [], 2)
-            if first <= under[0] and under[-1] <= last and _is_centred(piece, columns, first, last)
+            if first <= under[0] <= under[-1] <= last and _is_centred(piece, columns, first, last)
         ]
         first, last = max(wider, key=lambda span: span[1] - span[0], default=(under[0], under[-1]))
         spans.append((piece, list(range(first, last + 1))))
     return spans
+
+
+def _wraps_to(piece: Piece, lower: Piece, level: Sequence[Piece]) -> bool:
+    """The lines of one column's header share an edge, or a middle. But words centred over the
+    middle one of three years span them all."""
+    offsets = [piece.box.x0 - lower.box.x0, piece.box.x1 - lower.box.x1]
+    if len(level) > 1 and re.search(r"\d", piece.text) and re.search(r"\d", lower.text):
+        offsets.append(piece.box.centre[0] - lower.box.centre[0])
+    return min(map(abs, offsets)) < _FLUSH
 
 
 def _is_centred(piece: Piece, columns: Sequence[Box], first: int, last: int) -> bool:
@@ -148,7 +164,9 @@ def _is_centred(piece: Piece, columns: Sequence[Box], first: int, last: int) -> 
         (columns[first].x0 + columns[last].x1) / 2,
         (columns[first].x1 - pitch + columns[last].x1) / 2,
     )
-    return any(abs(piece.box.centre[0] - middle) < _OFF_CENTRE * pitch for middle in middles)
+    off = min(abs(piece.box.centre[0] - middle) for middle in middles)
+    off_one = min(abs(piece.box.centre[0] - column.centre[0]) for column in columns)
+    return off < _OFF_CENTRE * pitch and ((last - first) % 2 == 0 or off < off_one)
 
 
 def _levels(words: Sequence[Word], cells: Sequence[Piece]) -> list[list[Piece]]:

@@ -4,6 +4,7 @@ A figure is sure only if its labels have every word of the phrase, the phrase ha
 row's label, and no other figure fits about as well.
 """
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -19,11 +20,15 @@ from pagelens.analysis.sources import Sources
 _MOST_PAGES = 40
 _MARGIN = 1.0
 _TOGETHER = 2.5
-_UNSAID = phrases.TOTALS | frozenset(keys("net expense cost fee segment less mr mrs ms dr"))
+_UNSAID = phrases.TOTALS | frozenset(keys("net expense cost fee less mr mrs ms dr"))
 """Words of a label that people leave out."""
 _UNPRINTED = phrases.ASKING | frozenset(
-    keys("accuracy score performance result percent percentage point times people cost expense")
+    keys("accuracy score performance result percent percentage point times people")
 )
+_COSTS = frozenset(keys("cost expense expenditure spending"))
+_BROAD = _COSTS | frozenset(keys("revenue income assets liabilities"))
+_PERCENT = frozenset(keys("percent percentage"))
+_NOT_ACTUAL = frozenset(keys("budget forecast forma estimate target plan change adjustment growth"))
 _MAIN_TABLE = re.compile(r"(?i)consolidated (statements?|balance)|income statement|balance sheet")
 
 
@@ -100,44 +105,70 @@ def _fits(wanted: Wanted, sources: Sources) -> list[_Fit]:
 
 
 def _fit(figure: Figure, wanted: Wanted, needed: frozenset[str]) -> _Fit | None:
-    setting, asked = figure.setting, wanted.own | wanted.borrowed
-    whole_label = frozenset(keys(phrases.without_dates(figure.label)))
-    label = frozenset(keys(phrases.without_dates(phrases.without_asides(figure.label))))
-    group = frozenset(keys(figure.group))
-    header = header_keys(figure.header) - setting.common
-    named = whole_label | header | group
-    if named.isdisjoint(needed or wanted.own):
+    setting, own, asked = figure.setting, wanted.own, wanted.own | wanted.borrowed
+    label = _keys(phrases.without_asides(figure.label))
+    group, header = _keys(figure.group), header_keys(figure.header) - setting.common
+    named = _keys(figure.label) | header | group
+    if named.isdisjoint(needed or own):
         return None
-    around = frozenset(keys(setting.around)) | setting.common
+    around = _keys(setting.around) | setting.common
     # A word that names another row or column is not accounted for by the caption.
     missing = needed - named - (around - setting.distinctive)
-    score = 2.0 * len(wanted.own & named - _UNSAID) + 0.5 * len(wanted.own & named & _UNSAID)
-    score += 0.5 * len(asked & around - named - phrases.ASKING) - 3 * len(missing)
-    score -= figure.unit == "%"
+    if missing <= _COSTS and not _COSTS.isdisjoint(named):
+        missing = frozenset()
+    missing |= needed - named & _narrowed(setting.around, asked)
+    if len(missing) > bool(setting.table) * len(needed) / 2:
+        return None
+    score = 2.0 * len(own & named - _UNSAID) + 0.5 * len(own & named & _UNSAID) - 3 * len(missing)
+    score += 0.5 * len(asked & around - named - phrases.ASKING - _UNSAID)
+    score += (figure.unit == "%") * (1 if _PERCENT & own else -1)
     for part in (label, header, group - label):
-        borrowed = len(part & wanted.borrowed - wanted.own - _UNSAID)
-        score += -1.0 * borrowed if part & wanted.own - _UNSAID else borrowed
-    doubt = None
+        borrowed = len(part & wanted.borrowed - own - _UNSAID)
+        score += -borrowed if part & own - _UNSAID else 1.5 * borrowed
     if setting.table:
-        unnamed, is_total = label - asked - _UNSAID, bool(header & phrases.TOTALS)
-        score += 1.5 * bool(_MAIN_TABLE.search(setting.around)) + is_total - 2 * len(unnamed)
-        score -= min(1.5, 0.5 * len(group - asked - _UNSAID)) + bool(header - asked - _UNSAID)
-        score += 0.5 * bool(label & phrases.TOTALS)
-        if unnamed or (label.isdisjoint(asked) and not label & phrases.TOTALS and not figure.year):
-            doubt = "Its row's label says more than the question does."
-        elif header - _UNPRINTED and header.isdisjoint(asked) and not is_total:
-            doubt = "The question does not name its column."
+        score += 1.5 * bool(_MAIN_TABLE.search(setting.around))
+        score += bool(header & phrases.TOTALS) + 0.5 * bool(label & phrases.TOTALS)
+        score -= 2 * len(label - asked - _UNSAID) + bool(header - asked - _UNSAID)
+        score -= min(1.5, 0.5 * len(group - asked - _UNSAID))
     else:
         score -= 1.0 + min(1.5, 0.15 * len(label - asked))
-        if label.isdisjoint(needed or wanted.own):
-            doubt = "Its part of the sentence may be about something else."
-    if period := _period_doubt(figure, wanted):
-        score, doubt = score - 2, period
-    if missing:
-        doubt = "Its labels lack some of the question's words."
-    return (
-        _Fit(score, figure, doubt) if len(missing) <= bool(figure.row) * len(needed) / 2 else None
-    )
+    period = _period_doubt(figure, wanted)
+    doubt = "Its labels lack some of the question's words." if missing else period
+    return _Fit(score - 2 * bool(period), figure, doubt or _label_doubt(figure, wanted, needed))
+
+
+def _narrowed(caption: str, asked: frozenset[str]) -> set[str]:
+    """Words that a caption has only as part of something else, as in "unearned revenue"."""
+    words = ["", *re.findall(r"\w+|[^\w ]", re.sub(r"(?i)\bcosts? of\b", "cost", caption))]
+    uses = [
+        (key, set(keys(before)) - asked - _UNSAID - phrases.ASKING)
+        for before, word in itertools.pairwise(words)
+        for key in keys(word)
+        if key in _BROAD
+    ]
+    return {key for key, _ in uses} - {key for key, narrowing in uses if not narrowing}
+
+
+def _keys(text: str) -> frozenset[str]:
+    return frozenset(keys(phrases.without_dates(text)))
+
+
+def _label_doubt(figure: Figure, wanted: Wanted, needed: frozenset[str]) -> str | None:
+    asked, label = wanted.own | wanted.borrowed, _keys(phrases.without_asides(figure.label))
+    if figure.unit != "%" and _PERCENT & wanted.own - label:
+        return "The question speaks of a percentage, and this is none."
+    if figure.row is None:
+        is_about_it = not label.isdisjoint(needed or wanted.own)
+        return None if is_about_it else "Its part of the sentence may be about something else."
+    is_unnamed = label.isdisjoint(asked) and not label & phrases.TOTALS and not figure.year
+    if label - asked - _UNSAID or is_unnamed:
+        return "Its row's label says more than the question does."
+    header = header_keys(figure.header) - figure.setting.common - _UNPRINTED
+    is_dated = phrases.years_in(figure.header) and not header & _NOT_ACTUAL
+    is_total = header_keys(figure.header) & phrases.TOTALS
+    if header and header.isdisjoint(asked) and not is_dated and not is_total:
+        return "The question does not name its column."
+    return None
 
 
 def _period_doubt(figure: Figure, wanted: Wanted) -> str | None:

@@ -16,9 +16,12 @@ _TITLE_LINES = 3
 _UNSCALED = re.compile(
     r"\bper\b|\bEPS\b|\bratio\b|number of|employees|headcount|\bdays\b|\brate\b", re.IGNORECASE
 )
-_PERCENT = re.compile(r"\(%\)|\bin %|^% | %$|\bpercent(age)?\b", re.IGNORECASE)
+_PERCENT = re.compile(r"(?i)^(?!.*\bexcept\b)(% |.*(\(%\)|\bin %| %$|\bpercent(age)?\b))")
 _SCALE_NOTE = re.compile(r"\(?\b(\w+ )?in (\w+ions|thousands)\b[^)]*\)?", re.IGNORECASE)
 _CLOSES_A_GROUP = re.compile(r"total\b|net cash\b|$", re.IGNORECASE)
+_LEADERS = re.compile(r"( ?[.…·_]){2,}\s*$|( \.|:)$|(?<=[a-z]{3})\d(,\d)*$")
+"""Dots that lead to the figures, and the number of a footnote."""
+_SPLIT_YEAR = re.compile(r"\b\d{4} ?[-–/] ?(?=\d{4})")
 _DATING = frozenset(keys("fiscal fy year years ended ending end period amount"))
 
 
@@ -69,7 +72,9 @@ def table_figures(page: Page) -> list[Figure]:
 
 
 def _figures(page: Page, table: Table, title: str) -> Iterator[Figure]:
-    caption = " ".join([*table.caption.split()[-_CAPTION_WORDS:], table.headers[0]])
+    # Of a paragraph above the table, only the last sentence is about it.
+    above = re.split(r"(?<=[a-z)]{2}\.)\s+(?=[A-Z][a-z]* [a-z])", table.caption)[-1]
+    caption = " ".join([*above.split()[-_CAPTION_WORDS:], table.headers[0]])
     columns = [header_keys(header) for header in table.headers[1:]]
     common = frozenset.intersection(*columns) if len(columns) > 1 else frozenset()
     labels = frozenset(key for row in table.rows for key in keys(row.label))
@@ -77,6 +82,7 @@ def _figures(page: Page, table: Table, title: str) -> Iterator[Figure]:
     printed = " ".join(cell.text for row in table.rows for cell in row.cells[1:] if cell)
     currency = numbers.stated_currency(f"{printed} {' '.join(table.headers)} {caption[-80:]}")
     table_scale = table.scale
+    first_units: dict[tuple[str, int], str] = {}
     for row, label, group in _labelled(table.rows):
         cells = [(h, c) for h, c in zip(table.headers[1:], row.cells[1:], strict=True) if c]
         values = "; ".join(f"{h}: {c.text}" if h else c.text for h, c in cells)
@@ -85,13 +91,21 @@ def _figures(page: Page, table: Table, title: str) -> Iterator[Figure]:
             amount = numbers.amount_in_cell(cell.text, table.mark)
             if amount is None or _is_a_reference(header):
                 continue
-            is_percent = not amount.unit and any(map(_PERCENT.search, [label, header]))
+            # A column of percentages has the sign in its first row only.
+            first = first_units.setdefault((group, row.cells.index(cell)), amount.unit)
+            is_percent = not amount.unit and (
+                first == "%" or any(map(_PERCENT.search, [label, header, table.headers[0]]))
+            )
             unit = "%" if is_percent else amount.unit
             is_plain = unit == "%" or _UNSCALED.search(f"{label} {_per_share(group)}")
             scale = amount.scale or numbers.stated_scale(f"{label}\n{header}")
             if not is_plain:
                 unit, scale = unit or currency * ("shares" not in label), scale or table_scale
-            years = phrases.years_in(header) or _own_year(label) or _own_year(group)
+            years = (
+                phrases.years_in(_SPLIT_YEAR.sub("", header))
+                or _own_year(label)
+                or _own_year(group)
+            )
             yield Figure(
                 page=page,
                 words=cell.words,
@@ -119,11 +133,11 @@ def _labelled(rows: Sequence[Row]) -> Iterator[tuple[Row, str, str]]:
                 group, earlier = row.label.rstrip(":"), group
             continue
         # Reading order may run a heading and the first label under it together.
-        heading, _, label = row.label.rstrip(":").rpartition(": ")
+        heading, _, label = _LEADERS.sub("", row.label).rpartition(": ")
         if len(heading.split()) > 3:
             group = heading
         elif heading:
-            label = row.label
+            label = f"{heading}: {label}"
         if above and above.is_heading and label[:1].islower() and above.label[-1:] != ":":
             label, group = f"{group} {label}", earlier
         yield row, f"Total {group}".strip() if label.lower() in ("", "total") else label, group

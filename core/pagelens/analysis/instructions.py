@@ -21,7 +21,8 @@ _SCALE = re.compile(
     re.IGNORECASE,
 )
 _AS_PERCENT = re.compile(
-    r"\(?\b(in|as an?) (units of )?(percents?\b|percentages?\b|%)(?! of| points?)( terms?)?\)?",
+    r"\(?\b(in|as an?) (units of )?(percents?\b|percentages?\b|%)(?! of| points?)( terms?)?\)?"
+    r"|\(%\)",
     re.IGNORECASE,
 )
 _DEFINITION = re.compile(
@@ -45,10 +46,14 @@ _AN_ORDER = re.compile(
     r"\W*(please|answer|round|write|format|respond|represent|keep|base|assume that you|you are"
     r"|approach|address|we (need|want)|give (a|an|your|me an?) (response|answer|\w+ integer)"
     r"|(provide|compute|calculate) (a|your|the) (response|answer)|here is|return me|e\.g"
-    r"|(the|your) answer|for example)\b|\W*$",
+    r"|calculate what was asked|(the|your) answer|for example)\b|\W*$",
     re.IGNORECASE,
 )
-_CHANGES_THE_SUM = re.compile(r"average|exclud|adjust|instead|ignor|segment|quarter|divid", re.I)
+_CHANGES_THE_SUM = re.compile(r"average|exclud|\badjust|instead|ignor|segment|quarter|divid", re.I)
+_EITHER_WAY = re.compile(
+    r"increase(?: ?/ ?| or | (?=\())\(?decrease\)?|absolute percentage change", re.IGNORECASE
+)
+_PREAMBLE = re.compile(r"^.*\b(following|this) question\b[^:?]*: ", re.IGNORECASE)
 _WORKING = re.compile(r"\b(calculate|compute|work out|derive)\b", re.IGNORECASE)
 
 
@@ -66,6 +71,7 @@ class Asked(NamedTuple):
 
 def read(question: str) -> Asked:
     text = " ".join(question.replace("_", " ").replace("’", "'").split())
+    text = _PREAMBLE.sub("", _EITHER_WAY.sub("change", text))
     decimals, scale = _DECIMALS.search(text), _SCALE.search(text)
     sentences, definitions = [], []
     for sentence in re.split(
@@ -73,14 +79,14 @@ def read(question: str) -> Asked:
     ):
         if _AN_ORDER.match(sentence) and not _CHANGES_THE_SUM.search(sentence):
             continue
-        for pattern in (_DECIMALS, _SCALE, _SOURCE_CLAUSE):
+        for pattern in (_DECIMALS, _SCALE, _SOURCE_CLAUSE, _AS_PERCENT):
             sentence = pattern.sub(" ", sentence).strip(" ?.!,")
         if match := _DEFINITION.fullmatch(sentence):
             definitions.append((match["told"] or match["name"], match["as"] or match["formula"]))
         elif sentence:
-            sentences.append(" ".join(_AS_PERCENT.sub(" ", sentence).split()))
+            sentences.append(" ".join(sentence.split()))
     return Asked(
-        tuple(sentences or [name for name, _ in definitions[:1]]),
+        tuple(sentences or [name for name, _ in definitions[:1]] or [""]),
         tuple(definitions),
         _count(decimals) if decimals else None,
         numbers.scale_named(scale["scale"]) if scale else None,

@@ -11,7 +11,7 @@ from pagelens.analysis.figures import Figure, header_keys
 from pagelens.analysis.financial_statements import FinancialStatement, statements_of
 from pagelens.analysis.glossary import Glossary, Item, StatementKind
 from pagelens.analysis.phrases import keys
-from pagelens.analysis.sources import Sources
+from pagelens.analysis.sources import Sources, company_of
 
 _FEWEST_ITEMS_WITHOUT_A_TITLE = 3
 _RIVAL_SHARE = 0.8
@@ -59,6 +59,9 @@ class LineItems:
             return []
         best, ranks = dated[0], self._ranked[item.statement]
         found = _lines(item, best, year)
+        companies = {company_of(one) for one in {other.page.transcript for other in statements}}
+        if len(companies - {""}) > 1:
+            return [Found(one.figure, "Several companies are open: name one.") for one in found]
         for other in dated[1:]:
             is_elsewhere = other.page.transcript is not best.page.transcript
             is_as_good = ranks[other][1] == ranks[best][1] and (

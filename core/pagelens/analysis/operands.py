@@ -98,6 +98,15 @@ class Operands:
             f"({formula})", kind, name.format(*names, all=" and ".join(dict.fromkeys(names)))
         )
 
+    def check_months(self, asked: set[str]) -> None:
+        """A balance at 30 June is not the year's closing one."""
+        dated = [
+            phrases.months_in(figure.header) or phrases.months_in(figure.setting.around)
+            for figure in self.figures.values()
+        ]
+        if any(dated) and not asked <= set().union(*dated):
+            self._doubt(list(self.figures), "This is not of the date that the question names.")
+
     def checked(self) -> tuple[Operand, ...]:
         """An operand that was not found takes the others' unit and scale, to be typed in."""
         found = [one for one in self._all.values() if one.citation and one.unit != "%"]

@@ -38,6 +38,8 @@ _LESS = "less|fewer|lower|smaller|shorter|worse|slower|cheaper|lighter"
 _THAN = r"(?:than|compar(?:ed|ing) (?:to|with)|versus|vs\.?|relative to)"
 _PART = r"(?:percent(?:age)?|%|share|proportion|fraction|portion)"
 _PERCENT = r"(?:by )?(?:what|how many|how much) (?:percent(?:age)?|%)(?! points?)"
+_UNLESS_OVER_TIME = r"(?!.*(?:percent(?:age)?|%) difference.*\d{4}.*\d{4})"
+_ONE_FIGURE = r"(?!.*(?:respectively|weighted.average))"
 _BY = r"(?:by )?how (?:much|many)"
 
 # `a` and `b` are the operands, `list` is several of them, and `c` and `d` belong to them all.
@@ -57,9 +59,13 @@ _WORDINGS: list[tuple[Operator, str]] = [
     ("minus", rf"(?P<c>.*?){_BY} (?P<a>.*?\b(?:{_MORE})\b.*?) ?{_THAN} (?P<b>.+)"),
     ("minus", rf"(?P<c>.*?){_BY} (?P<b>.*?\b(?:{_LESS})\b.*?) ?{_THAN} (?P<a>.+)"),
     ("minus", rf"(?P<c>.*?){_BY} (?P<a>.+) (?:exceed|outperform|surpass)s? (?P<b>.+)"),
-    ("gap", r"(?P<c>.*?)\b(?:difference|gap|spread)\b(?P<d>.*?) between (?P<list>.+)"),
+    (
+        "gap",
+        rf"{_UNLESS_OVER_TIME}(?P<c>.*?)\b(?:difference|gap|spread)\b(?P<d>.*?) between (?P<list>.+)",
+    ),
+    ("gap", rf"(?P<c>.*?)\b(?:difference|gap) (?:between|in) (?P<a>.+?) (?:as )?{_THAN} (?P<b>.+)"),
     ("gap", r"between (?P<list>.+?), (?:how \w+|what)(?P<c>.*?)\b(?:difference|gap)\b(?P<d>.*)"),
-    ("gap", r"(?P<c>.*?)\b(?:difference|gap) (?:of|in) (?P<list>.+)"),
+    ("gap", rf"{_UNLESS_OVER_TIME}(?P<c>.*?)\b(?:difference|gap) (?:of|in) (?P<list>.+)"),
     ("gap", rf"(?P<c>.*?){_BY} (?P<a>.+) differs? from (?P<b>.+)"),
 ]
 _INNER_WORDINGS: list[tuple[Operator, str]] = [
@@ -80,6 +86,11 @@ _INNER_WORDINGS: list[tuple[Operator, str]] = [
         rf"(?P<c>.*?)what {_PART} of (?P<b>(?:.+ )?(?:total|revenues?|sales|assets|income)\b.*?) "
         r"(?:is|was|were|are|did|does) (?P<a>.+)",
     ),
+    (
+        "share",
+        rf"(?P<c>.*?)\b(?:the|what) {_PART} of (?P<a>.+?) "
+        r"(?:out of|over|relative to|(?:in|to|of|among)(?= (?:the )?total)) (?P<b>.+)",
+    ),
     ("share", r"(?P<a>.+?)(?:'s)? share of (?P<b>(?:.+ )?(?:total|revenues?|sales)\b.*)"),
     ("ratio", r"(?P<c>.*?)\bratio (?:of|between) (?P<a>.+?) (?:to|over|and) (?P<b>.+)"),
     ("ratio", r"(?P<a>.+)[- ]to[- ](?P<b>.+?) (?:ratio|multiple)\b(?P<d>.*)"),
@@ -87,26 +98,36 @@ _INNER_WORDINGS: list[tuple[Operator, str]] = [
     ("minus", r"(?P<a>.+)(?<! or) (?:minus|less(?! than)) (?P<b>.+)"),
     ("sum", r"(?P<c>.*?)\b(?:sum of|add up|add together) (?P<list>.+)"),
     ("sum", r"(?P<list>.+?),? (?:combined|together|in total|altogether|collectively)\b(?P<d>.*)"),
-    ("sum", r"(?P<c>.*?)\b(?:combined|total|aggregate) (?P<list>.+ and .+)"),
+    (
+        "sum",
+        rf"{_ONE_FIGURE}(?!.*\d{{4}},? and)(?P<c>(?:[^,]+, )?(?:\S+ ){{0,5}}?)"
+        r"(?:combined|total|aggregate) (?P<list>.+ and .+)",
+    ),
     ("sum", r"(?P<list>.+ plus .+)"),
-    ("mean", r"(?P<c>.*?)\b(?:average|mean) (?:of )?(?P<list>.+ and .+)"),
+    ("mean", rf"{_ONE_FIGURE}(?P<c>.*?)\b(?:average|mean) (?:of )?(?P<list>.+ and .+)"),
 ]
 _FALLS = r"(?:decreas|declin|shrink|shrank|fall|fell|drop|reduc)\w*|go down|went down"
 _RISES = r"(?:increas|chang|improv|mov)\w*|grow|grew|grown|rise|rose|go up|went up"
 _YEARLY = r"year[- ](?:on|over)[- ]year|yoy"
+_MOVES = f"{_RISES}|{_FALLS}"
+_ADDS = "sum|combined|cumulative|together|aggregate|in total|both"
+_WITHOUT_A_VERB = (rf"{_PERCENT}(?=.*\b(?:{_MOVES}))", rf"{_YEARLY}|how fast")
+_BETWEEN = r"(?P<c>.*)\b(?:between|from) (?P<b>.+) (?:and|to) (?P<a>.+)"
 _OVER_TIME: list[tuple[Operator, str]] = [
     ("cagr", r"cagr|compound(?:ed)? (?:annual )?growth(?: rate)?|annuali[sz]ed growth(?: rate)?"),
-    ("percent change", rf"{_PERCENT}(?=.*\b(?:{_RISES}|{_FALLS}))"),
-    ("percent change", rf"(?:percent(?:age)?|%|rate of) (?:{_RISES}|{_FALLS}|growth|difference)"),
-    ("growth", rf"growth(?: rate)?|(?:{_YEARLY})|how fast"),
+    ("percent change", _WITHOUT_A_VERB[0]),
+    ("percent change", rf"(?:percent(?:age)?|%|rate of) (?:{_MOVES}|growth|difference)"),
+    ("growth", "growth(?: rate)?"),
+    ("growth", _WITHOUT_A_VERB[1]),
     ("fall", _FALLS),
-    ("change", _RISES),
-    ("mean", "average|mean"),
-    ("sum", "sum|total|combined|cumulative|together|altogether|aggregate"),
+    ("change", rf"{_RISES}|difference(?=.*\bfrom\b)"),
+    ("mean", "(?<!weighted.)(?:average|mean)(?!.*respectively)"),
+    ("sum", rf"(?:{_ADDS}|altogether)(?!.*respectively)"),
+    ("sum", "total(?!.*respectively)"),
 ]
 _SPAN = rf"(?P<span>\d\d?|{'|'.join(NUMBER_WORDS)})[- ]years?"
 _TIME_WORDS = re.compile(
-    rf"(?<!\w)(?:{_SPAN}|{_YEARLY}|{_RISES}|{_FALLS}|how much|last|past|prior|previous"
+    rf"(?<!\w)(?:{_SPAN}|{_YEARLY}|how much|(?:last|past|prior|previous)(?= (?:\w+[- ])?years?\b)"
     rf"|percentage points?|{_THAN})\b",
     re.IGNORECASE,
 )
@@ -126,10 +147,17 @@ def readings(text: str, year: int | None = None, back: int = 0, depth: int = 0) 
         year, back = years[0], 0
     if len(years) <= 1:
         yield Quantity(" ".join(phrases.without_dates(text).split()), year, back)
-    if depth < 2:
-        yield from _worded(_WORDINGS, text, year, back, depth)
-        yield from _over_time(text, years, year, depth)
-        yield from _worded(_INNER_WORDINGS, text, year, back, depth)
+    if depth == 2:
+        return
+    # Once a wording fits, a looser one must not get a second try at the same words.
+    for found in (
+        _worded(_WORDINGS, text, year, back, depth),
+        _over_time(text, years, year, depth),
+        _worded(_INNER_WORDINGS, text, year, back, depth),
+    ):
+        if first := next(found, None):
+            yield from itertools.chain([first], found)
+            return
 
 
 def _over_time(text: str, years: list[int], year: int | None, depth: int) -> Iterator[Node]:
@@ -137,15 +165,13 @@ def _over_time(text: str, years: list[int], year: int | None, depth: int) -> Ite
         rest, count = re.subn(rf"(?i)(?<!\w)(?:{wording})(?!\w)", " ", text, count=1)
         if not count:
             continue
-        stated = re.search(_SPAN, text, re.IGNORECASE)
-        span = int(NUMBER_WORDS.get(stated["span"].lower(), stated["span"])) if stated else 0
-        last = max(years, default=year)
-        backs = sorted(max(years) - one for one in years)
-        if operator in ("mean", "sum"):
-            is_a_range = len(years) == 2 and not re.search(r"\d,? and\b", text)
-            backs = list(range(backs[-1] + 1 if is_a_range else span)) or backs
-        elif len(years) < 2:
-            backs = [0, span or 1]
+        if operator in ("percent change", "growth") and wording in _WITHOUT_A_VERB:
+            rest = re.sub(rf"(?i)\b(?:{_MOVES}|growth)\b", " ", rest, count=1)
+        if operator not in ("mean", "sum", "cagr") and len(years) < 2:
+            yield from _worded([(operator, _BETWEEN)], _TIME_WORDS.sub(" ", rest), year, 0, depth)
+            if re.search(r"(?i)\bbetween\b", rest):
+                return
+        backs, last = _years_back(operator, text, years), max(years, default=year)
         if 2 <= len(backs) <= (_MOST_YEARS if operator in ("mean", "sum") else 2):
             inner = _TIME_WORDS.sub(" ", phrases.without_dates(rest))
             series = [
@@ -157,27 +183,40 @@ def _over_time(text: str, years: list[int], year: int | None, depth: int) -> Ite
         return
 
 
+def _years_back(operator: Operator, text: str, years: list[int]) -> list[int]:
+    """How far each year that is meant lies before the latest."""
+    stated = re.search(_SPAN, text, re.IGNORECASE)
+    span = int(NUMBER_WORDS.get(stated["span"].lower(), stated["span"])) if stated else 0
+    backs = sorted(max(years) - one for one in years)
+    if operator not in ("mean", "sum"):
+        return backs if len(years) > 1 else [0, span or 1]
+    is_listed = re.search(r"\d,? and\b", text) and not re.search(r"(?i)\bbetween\b", text)
+    # "Total revenue in 2016 and 2017" asks for two figures.
+    if operator == "sum" and is_listed and not re.search(f"(?i){_ADDS}", text):
+        return []
+    is_a_range = len(years) == 2 and not is_listed
+    return list(range(backs[-1] + 1 if is_a_range else span)) or backs
+
+
 def _worded(
     wordings: list[tuple[Operator, str]], text: str, year: int | None, back: int, depth: int
 ) -> Iterator[Node]:
     for operator, wording in wordings:
-        if match := re.fullmatch(wording, text, re.IGNORECASE):
-            found = match.groupdict()
-            shared = f"{found.get('c') or ''} {found.get('d') or ''}"
-            order = sorted("ab", key=match.start) if "a" in found else []
-            pairs = [[_COMPARING.sub(" ", found[name]) for name in order]] if order else []
-            for texts in pairs or _partitions(found["list"], 2 if operator == "gap" else None):
-                ways = [
-                    itertools.islice(
-                        readings(
-                            own, year and year - earlier, back + earlier * (not year), depth + 1
-                        ),
-                        3,
-                    )
-                    for own, earlier in _completed(texts, shared)
-                ]
-                for parts in itertools.islice(itertools.product(*ways), 9):
-                    yield Operation(operator, parts[::-1] if order == ["b", "a"] else parts)
+        match = re.fullmatch(wording, text, re.IGNORECASE)
+        if match is None:
+            continue
+        found = match.groupdict()
+        shared = f"{found.get('c') or ''} {found.get('d') or ''}"
+        order = sorted("ab", key=match.start) if "a" in found else []
+        pairs = [[_COMPARING.sub(" ", found[name]) for name in order]] if order else []
+        for texts in pairs or _partitions(found["list"], 2 if operator == "gap" else None):
+            ways = [
+                readings(own, year and year - earlier, back + earlier * (not year), depth + 1)
+                for own, earlier in _completed(texts, shared)
+            ]
+            few = itertools.product(*(itertools.islice(way, 3) for way in ways))
+            for parts in itertools.islice(few, 9):
+                yield Operation(operator, parts[::-1] if order == ["b", "a"] else parts)
 
 
 def _partitions(text: str, count: int | None) -> Iterator[list[str]]:

@@ -27,7 +27,7 @@ DAY = re.compile(
     re.IGNORECASE,
 )
 YEAR = re.compile(
-    r"(?<![\d$€£.])(?:FY ?)?(?P<long>(?:19|20)\d\d)(?:[/–-](?P<to>\d\d)(?![\d/-]))?"
+    r"(?<![\d$€£])(?<!\b0\.)(?:FY ?)?(?P<long>(?:19|20)\d\d)(?:[/–-](?P<to>\d\d)(?![\d/-]))?"
     r"(?![,.]?\d{3}\b|\.?\d|%)"
     r"|\bFY ?['’]?(?P<short>\d\d)\b",
     re.IGNORECASE,
@@ -41,6 +41,7 @@ def keys(text: str) -> Keys:
     """Search terms, with "R&D" and the letter of "Class A" kept, and synonyms made one."""
     text = re.sub(r"(?<=\w)&(?=\w)|(?<=\b\w)/(?=\w\b)", "n", text)
     text = re.sub(r"(?<=\w )(?=[A-HJ-Z]\b(?![.'’]\w))|^\W*(?=[B-HJ-Z]\W*$)", " letter", text)
+    text = re.sub(r"(?i)\bEPS\b", "earnings per share", text)
     text = re.sub(r"(?i)\bnon(?=current|controlling|cash)", "non ", text)
     return tuple(_SAME.get(term, term) for term in terms(text))
 
@@ -56,6 +57,12 @@ def without_asides(text: str) -> str:
 
 def without_dates(text: str) -> str:
     return YEAR.sub(" ", DAY.sub(" ", text))
+
+
+def months_in(text: str) -> set[str]:
+    """Of its dates, by their first three letters."""
+    dates = " ".join(match[0] for match in DAY.finditer(text))
+    return {month[:3].lower() for month in re.findall(_MONTH, dates, re.IGNORECASE)}
 
 
 def years_in(text: str) -> list[int]:
@@ -78,7 +85,8 @@ ASKING = TOTALS | frozenset(
         report reported record recorded generate generated achieve achieved attributed post posted
         carry hold held spend spent pay paid incur incurred come came go went stand stood exactly
         roughly approximately unadjusted usd dollars term latest most recent document inc corp
-        corporation ltd plc respectively there"""
+        corporation ltd plc respectively there period under within both absolute nominal
+        altogether expressed"""
     )
 )
 """Words of a question that need not be on the page."""

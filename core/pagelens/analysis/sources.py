@@ -4,22 +4,26 @@ import re
 import threading
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
+from pathlib import PurePath
 
 from pagelens.analysis import phrases
 from pagelens.analysis.figures import Figure, table_figures
 from pagelens.analysis.results import Citation
 from pagelens.errors import check_stop
 from pagelens.index.page import Page
+from pagelens.index.transcript import Transcript
 from pagelens.pdf.words import line_boxes, text_of
 
 Holds = Callable[[Page, Sequence[str]], Sequence[bool]]
 """Whether the page has each of some search terms."""
 
 _COMPANY = re.compile(
-    r"\b(inc|corp|corporation|company|co|limited|ltd|llc|plc|group|holdings|ag|se|sa|nv|ab|gmbh)\b",
-    re.IGNORECASE,
+    r"^(?!.*\b(?:reporting|growth|shell|the|our)\b)(?P<name>(?:\S+ ){1,5}?)"
+    r"(?:inc|incorporated|corp|corporation|company|co|limited|ltd|llc|plc|group|ag|se|s\.?a|n\.?v"
+    r"|ab|gmbh)\b\.?(?: and subsidiaries| \(.*| annual report.*)?$",
+    re.IGNORECASE | re.MULTILINE,
 )
-_NAME_WORDS = 8
+_COVER_PAGES = 3
 
 
 class Sources:
@@ -50,13 +54,12 @@ class Sources:
     @cached_property
     def names(self) -> dict[int, frozenset[str]]:
         """What a question may call each document: its file's name, and the company on its cover."""
-        names = {}
-        for index, transcript in {p.ref.document_index: p.transcript for p in self.pages}.items():
-            lines = [line for line in transcript.layer(0).text.splitlines() if line]
-            short = [line for line in lines if len(line.split()) <= _NAME_WORDS]
-            said = [transcript.document.name, *short[:1], *filter(_COMPANY.search, short)]
-            names[index] = frozenset(phrases.keys(" , ".join(said)))
-        return names
+        return {
+            index: frozenset(phrases.keys(f"{_file_words(transcript)} , {company_of(transcript)}"))
+            for index, transcript in {
+                p.ref.document_index: p.transcript for p in self.pages
+            }.items()
+        }
 
     @property
     def own_names(self) -> frozenset[str]:
@@ -67,6 +70,19 @@ class Sources:
         wanted = set(keys) - phrases.ASKING
         hits = {index: len(name & wanted) for index, name in self.names.items()}
         return frozenset(index for index, count in hits.items() if count == max(hits.values()))
+
+
+def _file_words(transcript: Transcript) -> str:
+    """Without the numbers and stray letters of a date or a hash."""
+    parts = re.split(r"[\W_]+", PurePath(transcript.document.name).stem)
+    return " ".join(part for part in parts if re.fullmatch(r"\d?[^\W\d]{2,}\d*|\d[A-Z]", part))
+
+
+def company_of(transcript: Transcript) -> str:
+    """The first line of the first pages that is a company's name, or nothing."""
+    covers = range(min(_COVER_PAGES, transcript.document.page_count))
+    matches = (_COMPANY.search(transcript.layer(index).text) for index in covers)
+    return next((match["name"].strip(" ,").casefold() for match in matches if match), "")
 
 
 def cite(page: Page, words: Iterable[int], passage: str) -> Citation:

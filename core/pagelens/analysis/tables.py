@@ -99,11 +99,23 @@ def _lines(words: Sequence[Word], keep: Callable[[Word], bool] = bool) -> list[L
         if cell and (word.after not in ("", " ") or at == len(words) - 1):
             boxes = [place(words[one].box) for one in cell]
             text = text_of(words[one] for one in cell)
-            lines[-1].append(Piece(tuple(cell), text, union(boxes)))
+            _append(lines[-1], Piece(tuple(cell), text, union(boxes)))
             cell = []
         if "\n" in word.after and lines[-1]:
             lines.append([])
     return [line for line in lines if line]
+
+
+def _append(line: Line, cell: Piece) -> None:
+    """Statements made from HTML give a currency sign, "%" or ")" a cell of its own."""
+    follows = line and cell.text in ("%", ")", ")%", "%)") and re.search(r"[\d)—–]$", line[-1].text)
+    is_signed = (
+        line and line[-1].text in ("$", "€", "£", "¥", "$(") and re.match(r"[\d(—–-]", cell.text)
+    )
+    if follows or is_signed:
+        line[-1] = line[-1].joined(cell)
+    else:
+        line.append(cell)
 
 
 def _has_figures(line: Line) -> bool:
@@ -156,7 +168,11 @@ def _runs(lines: list[Line]) -> list[list[int]]:
             _is_short(one) or _is_a_group(one, last, line) for one in between
         )
         is_a_header = not _has_figures(line) and (bool(between) or _names_years(line))
-        if not run or is_apart or (_has_figures(last) and is_a_header):
+        if (
+            not run
+            or is_apart
+            or (is_a_header and any(_has_figures(lines[one]) for one in run[-3:]))
+        ):
             runs.append([])
         runs[-1].append(at)
     return runs

@@ -36,9 +36,16 @@ class _Place(NamedTuple):
 
 class Working:
     def __init__(
-        self, sources: Sources, names: Names, items: LineItems, defined: Mapping[str, str]
+        self,
+        sources: Sources,
+        names: Names,
+        items: LineItems,
+        defined: Mapping[str, str],
+        as_stated: bool = False,
     ) -> None:
-        """`defined` has the question's own formulas in words, by the key that each replaces."""
+        """`defined` has the question's own formulas in words, by the key that each replaces.
+        With `as_stated`, a measure is looked for by its name, and not calculated."""
+        self._as_stated = as_stated
         self.operands = Operands()
         self.unused = set(defined)
         self._sources, self._names, self._items = sources, names, items
@@ -56,14 +63,16 @@ class Working:
 
     def named(self, text: str) -> Named | None:
         """A text that says much besides a name only happens to hold it."""
-        named = self._names.named(text)
+        named = None if self._as_stated else self._names.named(text)
         rest = named.rest - self._sources.own_names if named else frozenset()
         return Named(named.key, rest) if named and len(rest) <= MOST_NARROWING_WORDS else None
 
     def _quantities(self, quantities: Sequence[Quantity]) -> list[Term]:
         """From the statements where the glossary knows them, else from wherever they are named."""
         said = [frozenset(keys(one.text)) for one in quantities]
-        named = _shared([self.named(one.text) for one in quantities], said, self._names)
+        named = _shared(
+            [self.named(one.text) for one in quantities], said, self._names, self._sources.own_names
+        )
         places = [
             self._place(one, name, own)
             for one, name, own in zip(quantities, named, said, strict=True)
@@ -196,7 +205,7 @@ def _is_a_balance(entry: object) -> bool:
 
 
 def _shared(
-    named: list[Named | None], said: list[frozenset[str]], names: Names
+    named: list[Named | None], said: list[frozenset[str]], names: Names, companies: frozenset[str]
 ) -> list[Named | None]:
     """In "AWS's margin less Retail's", both are margins. In "AWS's costs over sales", both are
     AWS's. `said` gains the words too."""
@@ -204,7 +213,12 @@ def _shared(
     shared = list(named)
     for at, one in enumerate(named):
         narrowed = [other for other in known if other.rest - {AVERAGE, MARGIN}]
-        if one is None and narrowed and names.is_measure(narrowed[0].key):
+        if one is None and known and said[at] - phrases.ASKING <= companies:
+            shared[at], said[at] = (
+                known[0],
+                said[at] | frozenset(keys(names.glossary[known[0].key].names[0])),
+            )
+        elif one is None and narrowed and names.is_measure(narrowed[0].key):
             shared[at] = Named(narrowed[0].key, said[at] - phrases.ASKING)
         elif one and not one.rest and not said[at] & phrases.TOTALS:
             for other in (other for other in narrowed[:1] if other.key != one.key):
