@@ -25,16 +25,17 @@ def to_markdown(title: str, exchanges: Iterable[Exchange]) -> str:
 
 
 def _support(exchange: Exchange, answer: Answer) -> Iterator[str]:
-    if workings := wording.workings(exchange):
-        yield _line(workings[0])
-        yield "\n".join(f"- {_line(operand)}" for operand in workings[1:])
+    for calculation in wording.calculations(exchange).values():
+        yield _line(wording.formula(calculation))
+        operands = (wording.operand_line(exchange, one) for one in calculation.operands)
+        yield "\n".join(f"- {_line(operand)}" for operand in operands)
     for note in filter(None, (wording.basis(exchange), *answer.notes)):
         yield f"*{_line(note)}*"
     if items := wording.listed(exchange):
         yield "\n".join(f"{number}. {_line(item)}" for number, item in enumerate(items, 1))
         return
     if answer.evidence:
-        yield "Evidence:" if answer.answer or answer.calculation else "Closest passages:"
+        yield "Evidence:" if wording.found_something(exchange) else "Closest passages:"
     for rank, evidence in enumerate(answer.evidence, 1):
         yield f"**\\[{rank}\\] {_line(wording.citation(exchange, evidence))}**"
         yield _quotation(evidence)

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from pagelens.analysis import numbers
-from pagelens.analysis.results import Calculation, Citation, Operand
-from pagelens.answering.answer import Evidence
+from pagelens.analysis.results import Calculation, Citation, Operand, Part
+from pagelens.answering.answer import Answer, Evidence
 from pagelens.answering.notes import coverage
 from pagelens.answering.question import PageRef
 from pagelens.conversations.exchange import Exchange
@@ -18,6 +18,10 @@ _AT_A_GLANCE = 120
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def page_name(page_number: int, label: str) -> str:
@@ -65,8 +69,7 @@ def limits(exchange: Exchange) -> str:
         parts.append(f"with {named(scope.pinned)}")
     if scope.excluded:
         parts.append(f"without {named(scope.excluded)}")
-    text = "; ".join(parts)
-    return text[:1].upper() + text[1:]
+    return capitalised("; ".join(parts))
 
 
 def outcome(exchange: Exchange) -> str:
@@ -74,11 +77,42 @@ def outcome(exchange: Exchange) -> str:
     if exchange.answer is None:
         return exchange.problem or "Not answered yet."
     if calculation := exchange.answer.calculation:
-        return calculation.problem or f"{calculation.result} {calculation.unit}".strip()
+        return _result(calculation)
+    if shows_parts(answer := exchange.answer):
+        return "\n".join(
+            f"{capitalised(part.question)} {part_outcome(part)}"
+            + "".join(f" [{answer.evidence_position(cited) + 1}]" for cited in part.citations[:1])
+            for part in answer.parts
+        )
     if exchange.answer.answer is None:
         where = "these documents" if len(exchange.sources) > 1 else "this document"
         return f"No answer was found in {where}."
     return exchange.answer.answer
+
+
+def found_something(exchange: Exchange) -> bool:
+    answer = exchange.answer
+    return answer is not None and bool(answer.answer or answer.calculation or shows_parts(answer))
+
+
+def shows_parts(answer: Answer) -> bool:
+    """What was found for one half of a question is shown even if the other has no answer."""
+    return any(part.answer or part.calculation for part in answer.parts)
+
+
+def part_outcome(part: Part) -> str:
+    if part.calculation:
+        return _result(part.calculation)
+    # Its own marks count evidence that has since been merged with the other part's.
+    return " ".join(RANK_AT_LINE_END.sub("", part.answer or "No answer was found.").split())
+
+
+def calculations(exchange: Exchange) -> dict[int | None, Calculation]:
+    """By the position of their part, or under None for the whole question's."""
+    if (answer := exchange.answer) is None:
+        return {}
+    of_parts = {at: part.calculation for at, part in enumerate(answer.parts)}
+    return {at: one for at, one in {None: answer.calculation, **of_parts}.items() if one}
 
 
 def headline(exchange: Exchange) -> str:
@@ -103,8 +137,7 @@ def basis(exchange: Exchange) -> str:
 
 
 def formula(calculation: Calculation) -> str:
-    name = calculation.name
-    return f"{name[:1].upper()}{name[1:]} = {calculation.formula_shown}"
+    return f"{capitalised(calculation.name)} = {calculation.formula_shown}"
 
 
 def unit_of(operand: Operand) -> str:
@@ -127,10 +160,12 @@ def operand_line(exchange: Exchange, operand: Operand) -> str:
 
 
 def workings(exchange: Exchange) -> list[str]:
-    """A calculation's formula, then a line for each operand."""
-    if exchange.answer is None or (calculation := exchange.answer.calculation) is None:
-        return []
-    return [formula(calculation), *(operand_line(exchange, one) for one in calculation.operands)]
+    """Each calculation's formula, then a line for each of its operands."""
+    return [
+        line
+        for each in calculations(exchange).values()
+        for line in (formula(each), *(operand_line(exchange, one) for one in each.operands))
+    ]
 
 
 def listed(exchange: Exchange) -> list[str]:
@@ -147,3 +182,7 @@ def with_citations(exchange: Exchange) -> str:
     ]
     blocks = [headline(exchange)], workings(exchange), cited, [basis(exchange)]
     return "\n\n".join(filter(None, map("\n".join, blocks)))
+
+
+def _result(calculation: Calculation) -> str:
+    return calculation.problem or f"{calculation.result} {calculation.unit}".strip()

@@ -33,7 +33,8 @@ def show(user, citations, **fields):
     evidence = tuple(
         Evidence(source.path, 0, page, "", 1.0, "", boxes[page], cold) for page in boxes
     )
-    answer = Answer("What?", evidence, (), (), (), Timings(0, 0), "answered", **fields)
+    status = "answered" if fields["answer"] else "not_found"
+    answer = Answer("What?", evidence, (), (), (), Timings(0, 0), status, **fields)
     ConversationStore(Database()).save(Exchange("What?", (source,), answer=answer))
     user.press("Ctrl+W")
     user.open(source.path)
@@ -64,8 +65,8 @@ def test_a_result_comes_first_and_each_operand_lights_its_own_cell(user, account
     view = show_growth(user, accounts)
     assert words_of(view.answer) == "25.00%"
     assert view.status.text() == "Rests on 1 of 2 pages."
-    assert view.calculation.formula.text() == "Growth = (A − B) ÷ B"
-    first, second = view.calculation.rows
+    assert view.calculations[0].formula.text() == "Growth = (A − B) ÷ B"
+    first, second = view.calculations[0].rows
     assert {"B", "Revenue", "$1,000 million", "2022 · p. 2"} <= set(user.reads(second).split("\n"))
     cells = [user.word(1, printed).box for printed in ("1,250", "1,000")]
 
@@ -79,7 +80,7 @@ def test_a_result_comes_first_and_each_operand_lights_its_own_cell(user, account
 def test_a_corrected_operand_is_kept_copied_and_exported(start, accounts, tmp_path):
     user = start()
     view = show_growth(user, accounts)
-    row = view.calculation.rows[0]
+    row = view.calculations[0].rows[0]
     user.push("Correct A")
     assert (row.field.text(), row.unit.text()) == ("1250", "$ million")
     user.type("lots")
@@ -97,7 +98,7 @@ def test_a_corrected_operand_is_kept_copied_and_exported(start, accounts, tmp_pa
     user = start()
     user.open(accounts)
     assert words_of(user.turns[0].answer) == "50.00%"
-    assert "set by hand" in user.reads(user.turns[0].calculation.rows[0])
+    assert "set by hand" in user.reads(user.turns[0].calculations[0].rows[0])
     operand = "A = $1,500 million: Revenue (2023; accounts.pdf, p. 2; set by hand)"
     user.push("Copy with citations")
     copied = QGuiApplication.clipboard().text().splitlines()
@@ -112,7 +113,7 @@ def test_a_corrected_operand_is_kept_copied_and_exported(start, accounts, tmp_pa
 def test_an_operand_in_doubt_withholds_the_result_until_it_is_confirmed(user, accounts):
     view = show_growth(user, accounts, doubt="Two lines have this name.")
     assert words_of(view.answer) == "There is no result while B is in doubt."
-    assert "Two lines have this name." in user.reads(view.calculation.rows[1])
+    assert "Two lines have this name." in user.reads(view.calculations[0].rows[1])
     assert "%" not in user.reads(view)
     user.push("Confirm B")
     assert words_of(view.answer) == "25.00%"
@@ -154,3 +155,27 @@ def test_a_long_list_is_stepped_through_and_only_its_rows_in_view_are_drawn(
 
     user.push("Copy with citations")
     assert "600. Clause <b>300</b> at 0.8 (long.pdf, p. 300)" in QGuiApplication.clipboard().text()
+
+
+def test_real_answers_are_worked_out_listed_and_given_in_parts(asker, accounts):
+    asker.open(accounts)
+    view = asker.ask("By what percentage did revenue grow from 2022 to 2023?")
+    assert words_of(view.answer) == "25.00%"
+    row = next(row for row in view.calculations[0].rows if row.operand.period == "2022")
+    asker.click(row, QPoint(40, 10))
+    assert is_lit(asker, 1, asker.word(1, "1,000").box)
+
+    view = asker.submit("Which pages mention revenue?")
+    asker.until(lambda: view.items)
+    assert words_of(view.answer) == "2"
+    assert view.status.text().startswith("Went through all 2 pages.")
+
+    view = asker.ask("What is the net margin in 2023, and who founded the airline?")
+    assert "43.60% p. 2" in words_of(view.answer)
+    assert words_of(view.answer).endswith("airline? No answer was found.")
+    asker.push("Correct A", view)
+    asker.type("125")
+    asker.press("Return")
+    assert "10.00% p. 2" in words_of(view.answer)
+    asker.push("Copy with citations", view)
+    assert "10.00% [1]" in QGuiApplication.clipboard().text()

@@ -1,3 +1,4 @@
+import re
 import threading
 
 import pymupdf
@@ -34,7 +35,7 @@ def test_evidence_comes_first_then_a_draft_then_the_answer_which_is_kept(
     assert (page, "not yet checked" in status) == (ANSWER_PAGE, True)
     assert ANSWER in words_of(view.answer)
     assert words_of(view.answer).endswith("p. 3")
-    assert not view.status.isVisible()
+    assert re.fullmatch(r"Rests on \d of 6 pages\.", view.status.text())
     assert not user.composer.stop.isVisible()
     user.quit()
 

@@ -164,9 +164,10 @@ def test_the_strip_shows_relevance_over_the_whole_document(answered):
 def test_copying_the_answer_and_a_crop(answered):
     clipboard = QGuiApplication.clipboard()
     answered.push("Copy with citations")
-    answer, _, first, *others = clipboard.text().splitlines()
+    answer, _, first, *others, _, basis = clipboard.text().splitlines()
     assert ANSWER in answer
     assert (first, len(others)) == ("[1] report.pdf, p. 3", 2)
+    assert basis.startswith("Rests on")
 
     answered.push("Copy as an image", answered.turns[0].cards[0])
     image = answered.until(lambda: not clipboard.image().isNull() and clipboard.image())

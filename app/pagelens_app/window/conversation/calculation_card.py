@@ -14,12 +14,14 @@ from pagelens_app.window.state.turn import Turn
 
 
 class CalculationCard(QFrame):
-    def __init__(self, desk: Desk, turn: Turn) -> None:
+    def __init__(self, desk: Desk, turn: Turn, part: int | None) -> None:
         super().__init__()
-        assert turn.calculation is not None
-        self.formula = controls.label(wording.formula(turn.calculation), "strong", wrap=True)
+        formula = wording.formula(wording.calculations(turn.exchange)[part])
+        self.formula = controls.label(formula, "strong", wrap=True)
         self.formula.setContentsMargins(7, 3, 7, 4)
-        self.rows = [OperandRow(desk, turn, at) for at in range(len(turn.calculation.operands))]
+        self.rows = [
+            OperandRow(desk, turn, at) for at, (of, _) in enumerate(turn.operands) if of == part
+        ]
         self.setLayout(controls.column(self.formula, *self.rows, spacing=1, margins=(4, 5, 4, 4)))
         self.setAccessibleName("Calculation")
         controls.set_look(self, "card")
@@ -94,8 +96,7 @@ class OperandRow(controls.Pressable):
 
     @property
     def operand(self) -> Operand:
-        assert self._turn.calculation is not None
-        return self._turn.calculation.operands[self._index]
+        return self._turn.operands[self._index][1]
 
     def refresh(self) -> None:
         operand, spotlight = self.operand, self._desk.spotlight
@@ -139,7 +140,7 @@ class OperandRow(controls.Pressable):
 
     def _correct(self, figure: str) -> None:
         try:
-            self._desk.conversation.correct(self._turn, self.operand.symbol, figure)
+            self._desk.conversation.correct(self._turn, self._index, figure)
         except InputError as error:
             controls.show_text(self.note, str(error))
         else:

@@ -4,6 +4,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, QSt
 from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from pagelens.analysis.results import Citation
 from pagelens.conversations import wording
 from pagelens_app.window.look import controls
 from pagelens_app.window.look.theme import colour
@@ -16,6 +17,7 @@ _ROWS_IN_VIEW = 5
 _LINES_OF_TEXT = 2
 _PADDING = 5
 _MOST_CHARACTERS = 300
+_LEAD_IN = 36
 
 
 class ItemList(QListView):
@@ -69,7 +71,7 @@ class ItemList(QListView):
         painter.drawText(
             room.adjusted(0, metrics.lineSpacing(), 0, 0),
             Qt.TextFlag.TextWordWrap,
-            self._fitted(item.passage, room.width()),
+            self._fitted(_from_near_the_match(item), room.width()),
         )
         small = QFont(self.font())
         small.setPointSizeF(0.9 * small.pointSizeF())
@@ -99,6 +101,11 @@ class ItemList(QListView):
     def _go(self, index: Index) -> None:
         if index.isValid():
             self._desk.spotlight.reveal_citation(self._turn, index.row())
+
+
+def _from_near_the_match(item: Citation) -> str:
+    start = item.passage.rfind(" ", 0, max(item.span[0] - _LEAD_IN, 0)) if item.span else -1
+    return item.passage if start < 0 else f"…{item.passage[start + 1 :]}"
 
 
 class _Delegate(QStyledItemDelegate):

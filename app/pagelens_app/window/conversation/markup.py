@@ -2,6 +2,7 @@
 
 import re
 
+from pagelens.analysis.results import Part
 from pagelens.answering.answer import Evidence, Ranking
 from pagelens.conversations import wording
 from pagelens.conversations.exchange import Exchange
@@ -44,7 +45,7 @@ def answer(exchange: Exchange) -> str:
     """Each citation is a link to its position in the evidence."""
     text, found = wording.headline(exchange), exchange.answer
     # Operands and items carry their own citations.
-    if found is None or found.answer is None or found.calculation or found.listing:
+    if found is None or not wording.found_something(exchange) or found.calculation or found.listing:
         return plain(text)
     evidence = found.evidence
 
@@ -57,6 +58,11 @@ def answer(exchange: Exchange) -> str:
         style = f"font-size:small; background:{theme().colours.accent_soft}"
         return _link(position, f"&nbsp;{caption}&nbsp;", style)
 
+    if wording.shows_parts(found):
+        links = (
+            [cite(found.evidence_position(one)) for one in part.citations] for part in found.parts
+        )
+        return "".join(map(_part, found.parts, links))
     pieces, done = [], 0
     for mark in wording.RANK_AT_LINE_END.finditer(text):
         if 1 <= int(mark[1]) <= len(evidence):
@@ -100,9 +106,19 @@ def _sentence_most_like(ranking: Ranking, text: str) -> tuple[int, int]:
     return best.span() if best else (0, 0)
 
 
+def _part(part: Part, citations: list[str]) -> str:
+    style = f"font-size:small; color:{theme().colours.muted}"
+    asked = plain(wording.capitalised(part.question))
+    said = " ".join([plain(wording.part_outcome(part)), *citations])
+    return _paragraph(f'<span style="{style}">{asked}</span><br>{said}')
+
+
 def _paragraphs(markup: str) -> str:
-    style = "margin-top:7px; margin-bottom:0; line-height:112%"
-    return "".join(f'<p style="{style}">{line}</p>' for line in markup.split("<br>") if line)
+    return "".join(_paragraph(line) for line in markup.split("<br>") if line)
+
+
+def _paragraph(markup: str) -> str:
+    return f'<p style="margin-top:7px; margin-bottom:0; line-height:112%">{markup}</p>'
 
 
 def _shortened(name: str) -> str:

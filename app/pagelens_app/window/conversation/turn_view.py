@@ -46,7 +46,7 @@ class TurnView(QWidget):
         super().__init__()
         self._desk, self.turn = desk, turn
         self.cards: list[EvidenceCard] = []
-        self.calculation: CalculationCard | None = None
+        self.calculations: list[CalculationCard] = []
         self.items: ItemList | None = None
         self._cards_show: object = None
         self.question = controls.markup_label()
@@ -70,7 +70,7 @@ class TurnView(QWidget):
             "edit", "Edit the question", lambda: self.edit_wanted.emit(turn)
         )
         delete = controls.icon_button("delete", "Delete", lambda: conversation.delete(turn))
-        self._workings = controls.column()
+        self._workings = controls.column(margins=(0, 4, 0, 0))
         self._card_column = controls.column(spacing=8)
         self.setLayout(
             controls.column(
@@ -115,13 +115,13 @@ class TurnView(QWidget):
 
     def _refresh_answer(self) -> None:
         turn, exchange = self.turn, self.turn.exchange
-        done = turn.stage == "done"
+        done, found = turn.stage == "done", wording.found_something(exchange)
         if not done:
             look, text = "draft", markup.plain(turn.draft)
-        elif turn.calculation is not None:
-            look, text = "result" if turn.calculation.result else "problem", markup.answer(exchange)
+        elif exchange.answer is not None and exchange.answer.calculation is not None:
+            look, text = "result" if exchange.answer.answer else "problem", markup.answer(exchange)
         elif exchange.answer is not None:
-            look, text = "answer" if exchange.answer.answer else "muted", markup.answer(exchange)
+            look, text = "answer" if found else "muted", markup.answer(exchange)
         else:
             look, text = (
                 "muted" if exchange.problem == STOPPED else "problem",
@@ -134,7 +134,6 @@ class TurnView(QWidget):
         controls.show_text(self.answer, text)
         controls.show_text(self.status, self._status())
         controls.show_text(self.notes, notes)
-        found = bool(turn.calculation or (exchange.answer and exchange.answer.answer))
         self.copy.setVisible(found)
         self.retry.setVisible(done)
         self.disclosure.setVisible(bool(turn.evidence))
@@ -154,14 +153,15 @@ class TurnView(QWidget):
     def _refresh_evidence(self) -> None:
         turn, desk = self.turn, self._desk
         term = desk.spotlight.term if self.lit else None
-        self.question.setText(markup.question(turn.exchange.question, turn.ranking, term))
-        hint = "Click a word to see its own heatmap" if turn.ranking and turn.ranking.terms else ""
+        ranking = turn.ranking if turn.has_heat else None
+        self.question.setText(markup.question(turn.exchange.question, ranking, term))
+        hint = "Click a word to see its own heatmap" if ranking and ranking.terms else ""
         self.question.setToolTip(hint)
         controls.set_look(self._bubble, "current bubble" if self.lit else "bubble")
         self._refresh_answer()
-        if turn.calculation is not None and self.calculation is None:
-            self.calculation = CalculationCard(desk, turn)
-            self._workings.addWidget(self.calculation)
+        for part in list(wording.calculations(turn.exchange))[len(self.calculations) :]:
+            self.calculations.append(CalculationCard(desk, turn, part))
+            self._workings.addWidget(self.calculations[-1])
 
         tabs = [desk.workspace.holding(source) for source in turn.exchange.sources]
         rotations = [tab and tab.place.rotation for tab in tabs]
@@ -170,9 +170,9 @@ class TurnView(QWidget):
             self._cards_show, self.cards, self.items = wanted, [], None
             controls.clear(self._card_column)
             self._dealing.start()
-        for part in (self.calculation, self.items, *self.cards):
-            if part is not None:
-                part.refresh()
+        for card in (*self.calculations, self.items, *self.cards):
+            if card is not None:
+                card.refresh()
 
     def _deal_card(self) -> None:
         if self.lit and self.turn.items:

@@ -50,8 +50,8 @@ def confirm(
 def confirm_forgetting(parent: QWidget, workspace: Workspace, path: str) -> None:
     text = (
         f"This removes all that is kept about {PurePath(path).name}: its index, its conversation "
-        "(with any question that spanned other documents too), its recent entry and your place "
-        "in it. The file itself is not touched."
+        "(with any question that spanned other documents too), its row in any collection, its "
+        "recent entry and your place in it. The file itself is not touched."
     )
     confirm(parent, "Forget this document?", text, "Forget", lambda: workspace.forget(path))
 

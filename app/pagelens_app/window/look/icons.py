@@ -31,7 +31,7 @@ class _ThemedIcon(QIconEngine):
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
         tone = "accent" if state == QIcon.State.On else self._tone
         ink = getattr(theme().colours, "faint" if mode == QIcon.Mode.Disabled else tone)
-        return _drawn(self._name, ink, min(size.width(), size.height()))
+        return _drawn(self._name, ink, max(1, min(size.width(), size.height())))
 
     def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
         size = rect.size() * painter.device().devicePixelRatioF()

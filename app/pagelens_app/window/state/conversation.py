@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal
 
-from pagelens.analysis.calculating import corrected
 from pagelens.answering import question as asking
 from pagelens.answering.answer import Draft, Ranking
 from pagelens.answering.question import Question, Scope
+from pagelens.conversations.corrections import with_operand
 from pagelens.conversations.exchange import Exchange, Source
 from pagelens.conversations.store import ConversationStore
 from pagelens.errors import InputError
@@ -82,10 +82,11 @@ class Conversation(QObject):
         if exchange.answer is None:
             self.delete(turn)
 
-    def correct(self, turn: Turn, symbol: str, figure: str) -> None:
+    def correct(self, turn: Turn, index: int, figure: str) -> None:
         """Work a calculation out again with an operand as the user typed it. Raises InputError."""
         assert turn.exchange.answer is not None
-        turn.take(corrected(turn.exchange.answer, symbol, figure))
+        part, operand = turn.operands[index]
+        turn.take(with_operand(turn.exchange.answer, part, operand.symbol, figure))
         self._save(turn)
         self.corrected.emit(turn)
 

@@ -36,7 +36,10 @@ class Spotlight(QObject):
 
     @property
     def citation(self) -> Citation | None:
-        return None if self.turn is None or self.cited is None else self.turn.citation(self.cited)
+        """It is lit in place of the heat, unless a word's own heatmap was asked for."""
+        if self.turn is None or self.cited is None or self.term is not None:
+            return None
+        return self.turn.citation(self.cited)
 
     def evidence_in(self, tab: OpenDocument) -> dict[int, tuple[int, Evidence]]:
         """By page index, with its position. Nothing from an earlier version of the file."""
@@ -71,7 +74,8 @@ class Spotlight(QObject):
 
     def reveal(self, turn: Turn, position: int = 0, cited: int | None = None) -> None:
         """Light it, and go to it, opening its file if need be."""
-        self.light(turn, position, self.term if turn is self.turn else None, cited)
+        term = self.term if turn is self.turn and cited is None else None
+        self.light(turn, position, term, cited)
         if not turn.evidence:
             return
         source = turn.source_of(turn.evidence[position])

@@ -6,8 +6,9 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from pagelens.analysis.results import Calculation, Citation
+from pagelens.analysis.results import Citation, Operand
 from pagelens.answering.answer import Answer, Draft, Evidence, Ranking
+from pagelens.conversations import wording
 from pagelens.conversations.exchange import Exchange, Source
 
 Stage = Literal["queued", "searching", "reading", "done"]
@@ -33,8 +34,15 @@ class Turn(QObject):
         return self.ranking.evidence if self.ranking else ()
 
     @property
-    def calculation(self) -> Calculation | None:
-        return self.exchange.answer.calculation if self.exchange.answer else None
+    def has_heat(self) -> bool:
+        """Pages that were found by going through their words have none."""
+        return any(evidence.heatmap.boxes for evidence in self.evidence)
+
+    @property
+    def operands(self) -> list[tuple[int | None, Operand]]:
+        """Each with the part of the question that it belongs to, if that has parts."""
+        calculations = wording.calculations(self.exchange).items()
+        return [(part, operand) for part, each in calculations for operand in each.operands]
 
     @property
     def items(self) -> tuple[Citation, ...]:
@@ -44,7 +52,7 @@ class Turn(QObject):
 
     def citation(self, index: int) -> Citation | None:
         """Of an operand or an item."""
-        return self.calculation.operands[index].citation if self.calculation else self.items[index]
+        return self.items[index] if self.items else self.operands[index][1].citation
 
     def source_of(self, evidence: Evidence) -> Source:
         return self.exchange.sources[evidence.document_index]

@@ -97,7 +97,8 @@ class EvidenceBar(QFrame):
         turn = spotlight.turn
         self.opacity.setValue(round(100 * appearance.opacity))
         self.opacity.setEnabled(appearance.overlay)
-        self.legend.setVisible(appearance.overlay and spotlight.cited is None)
+        heat_shows = turn is not None and turn.has_heat and spotlight.citation is None
+        self.legend.setVisible(appearance.overlay and heat_shows)
         self.legend.update()
         if turn is None or turn.ranking is None or not turn.evidence:
             self.hide()
