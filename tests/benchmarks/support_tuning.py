@@ -10,6 +10,7 @@ import argparse
 import itertools
 import json
 import random
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -17,7 +18,7 @@ from unittest import mock
 import torch
 
 from pagelens.answering import support
-from pagelens.answering.question import PageRef, Question, Scope
+from pagelens.answering.question import PageRef, Scope
 from pagelens.answering.signs import Signs
 from pagelens.api import Library
 from pagelens.evaluation.matching import is_accepted
@@ -43,10 +44,10 @@ def asked(samples):
     for at, sample in enumerate(samples):
         if sample.accept is None and at % 4 == 3:
             evidence = frozenset(PageRef(0, page - 1) for page in sample.evidence_pages)
-            yield sample.files[0], Question(sample.question, Scope(excluded=evidence)), ()
+            yield sample.files[0], replace(sample.question, scope=Scope(excluded=evidence)), ()
         else:
             accept = sample.answers if sample.accept is None else sample.accept
-            yield sample.files[0], Question(sample.question), accept
+            yield sample.files[0], sample.question, accept
 
 
 def collect(library, folder, questions):
@@ -111,7 +112,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("documents", type=Path)
     parser.add_argument("questions", type=Path, nargs="*", default=EVERYDAY)
-    parser.add_argument("--most", type=int, help="take this many questions at random")
+    parser.add_argument("--most", type=int, help="take this many questions, of random documents")
     parser.add_argument("--precision", default="auto")
     parser.add_argument("--weights", type=Path, help="score these in place of cross-validation")
     parser.add_argument("--out", type=Path, help="write the weights fitted on all the questions")
@@ -120,7 +121,9 @@ def main():
     samples = [sample for path in arguments.questions for sample in read_samples(path)]
     samples = [sample for sample in samples if sample.accept is not None or sample.kind == "span"]
     if arguments.most:
-        samples = random.Random(0).sample(samples, min(arguments.most, len(samples)))
+        # Whole documents, since each must be indexed.
+        samples.sort(key=lambda sample: random.Random(sample.files[0]).random())
+        del samples[arguments.most :]
     library = Library(Settings(precision=arguments.precision))
     cases = collect(library, arguments.documents, asked(samples))
     if arguments.weights:

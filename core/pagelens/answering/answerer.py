@@ -16,7 +16,7 @@ from pagelens.index.page_index import PageIndex
 from pagelens.models.checker import Checker
 from pagelens.models.selector import Selector
 from pagelens.retrieval.ranked import Retrieved
-from pagelens.retrieval.subjects import relevances
+from pagelens.retrieval.subjects import relevances, unnamed
 from pagelens.settings import Settings
 
 _LEAST_CONFIDENCE_IN_A_PICTURE = 0.6
@@ -46,6 +46,8 @@ class Answerer:
 
         reading = Reading("", 0.0)
         asked = Intent.FACT if must_quote else intent
+        if must_quote and retrieved.passages:
+            question = retrieved.passages[0].addressed(question)
         for reading in self._reader.read(question, asked, retrieved, settings, stop):
             yield Draft(reading.text)
 
@@ -87,7 +89,9 @@ def _doubt(retrieved: Retrieved) -> Verdict | None:
     """A question about someone or something that no page names has no answer here."""
     pages = [ranked.page for ranked in retrieved.kept]
     nearby = " ".join(f"{page.transcript.document.name} {page.content.text}" for page in pages)
-    name = premises.unknown_name(retrieved.query.text, retrieved.rarity, nearby)
+    subject = retrieved.passages[0].subject if retrieved.passages else None
+    question = unnamed(retrieved.query.text, subject)
+    name = premises.unknown_name(question, retrieved.rarity, nearby)
     if name is None or any(page.content.problem for page in pages):
         return None
     return Verdict(None, (), f"No page that was searched mentions {name}.")

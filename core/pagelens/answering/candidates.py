@@ -67,12 +67,14 @@ def candidates(
         quotes = _reading_quotes(reading, asked, ranked)
         if not only_the_reading:
             quotes += [*_span_quotes(spans, ranked), *_cell_quotes(ranked)]
-        quotes = [bounded(quote, question) for quote in quotes]
-        for quote in {quote.answer_words: quote for quote in quotes}.values():
-            text = quote.answer
-            is_an_echo = terms(text) and set(terms(text)) <= asked and " or " not in question
-            if any(map(str.isalnum, text)) and not is_an_echo and not _is_a_page_number(quote):
-                found.append(Candidate(quote, text, _margin(spans, quote), _cell_match(quote)))
+        by_place: dict[range | None, Candidate] = {}
+        for rough in sorted(quotes, key=lambda one: _margin(spans, one)):
+            quote = bounded(rough, question)
+            margin = max(_margin(spans, rough), _margin(spans, quote))
+            by_place[quote.answer_words] = Candidate(
+                quote, quote.answer, margin, _cell_match(quote)
+            )
+        found += [one for one in by_place.values() if _says_something(one, question)]
     return found
 
 
@@ -125,9 +127,12 @@ def _cell_quotes(ranked: RankedPassage) -> Iterator[Quote]:
         yield Quote(ranked, (statement,), range(cell.start, cell.end))
 
 
-def _is_a_page_number(quote: Quote) -> bool:
-    page = quote.ranked.page
-    return quote.statements[0].text == page.transcript.label(page.index)
+def _says_something(candidate: Candidate, question: str) -> bool:
+    """Not punctuation, the page's number, or an echo of a question that offers no choice."""
+    text, page = candidate.text, candidate.quote.ranked.page
+    is_an_echo = terms(text) and set(terms(text)) <= set(terms(question)) and " or " not in question
+    is_page_number = candidate.quote.statements[0].text == page.transcript.label(page.index)
+    return any(map(str.isalnum, text)) and not is_an_echo and not is_page_number
 
 
 def _margin(spans: Spans, quote: Quote) -> float:

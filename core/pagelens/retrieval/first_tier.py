@@ -3,9 +3,10 @@
 import re
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import torch
 
 from pagelens.errors import check_stop
 from pagelens.index.page import Page
@@ -15,7 +16,8 @@ from pagelens.retrieval.bm25 import Lexical, bm25
 from pagelens.retrieval.fusion import Fusion
 from pagelens.retrieval.late_interaction import late_interaction, similarities
 from pagelens.retrieval.query import Query
-from pagelens.retrieval.subjects import subjects
+from pagelens.retrieval.subjects import unnamed
+from pagelens.text.terms import pieces
 
 _ENCODED_ON_DEMAND = 4
 """Pages without vectors that a question has encoded at once, the likeliest by BM25."""
@@ -60,9 +62,12 @@ def score_pages(
     pages: Sequence[Page],
     index: PageIndex,
     stop: threading.Event | None,
-    by_vectors: bool = True,
+    about: dict[int, re.Pattern[str]],
+    by_vectors: bool,
 ) -> FirstTier:
     """Not `by_vectors` where every page is about to be ranked jointly."""
+    if pages[0].ref.document_index == pages[-1].ref.document_index:
+        query = _without(about.get(pages[0].ref.document_index), query)
     page_terms = []
     for page in pages:
         check_stop(stop)
@@ -89,7 +94,18 @@ def score_pages(
     in_section = np.zeros(len(pages))
     if references.speaks_of_a_section(query.text):
         in_section = references.in_named_section(query.text, pages)
-    about = subjects(pages)
     return FirstTier(
         scores, lexical, best_bm25, named, captions, in_section, about, int(unscored.sum())
     )
+
+
+def _without(subject: re.Pattern[str] | None, query: Query) -> Query:
+    """Within its own document, a company's name says nothing of where the answer is."""
+    if subject is None:
+        return query
+    text = unnamed(query.text, subject)
+    left = set(pieces(text))
+    weights = query.weights * torch.tensor(
+        [set(pieces(query.words[at])) <= left for at in query.row_words]
+    )
+    return replace(query, text=text, weights=weights / weights.sum()) if weights.any() else query

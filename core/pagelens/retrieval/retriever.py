@@ -19,7 +19,7 @@ from pagelens.retrieval.passage_ranking import UNREAD_RELEVANCE, rank_passages
 from pagelens.retrieval.ranked import RankedPage, RankedPassage, Retrieved
 from pagelens.retrieval.reference_prompt import reference_question
 from pagelens.retrieval.references import BY_POSITION, surely_named
-from pagelens.retrieval.subjects import unnamed
+from pagelens.retrieval.subjects import subjects, unnamed
 from pagelens.retrieval.table_cells import may_hold_the_cell
 from pagelens.text.terms import YEAR
 
@@ -50,8 +50,9 @@ class Retriever:
     def retrieve(self, request: Request) -> Retrieved:
         text = request.text if request.reference else queries.searched_text(request.text)
         query = queries.encode_alone(text, self._index, request.stop)
+        about = {} if request.reference else subjects(request.pages)
         first = score_pages(
-            query, request.pages, self._index, request.stop, not self._fits(request)
+            query, request.pages, self._index, request.stop, about, not self._fits(request)
         )
         named = frozenset(
             request.pages[at].ref for at in np.flatnonzero(first.named >= BY_POSITION)
