@@ -13,15 +13,15 @@ from pagelens.analysis.figure_search import Wanted, agree, find_together
 from pagelens.analysis.glossary import Glossary, Item, Measure
 from pagelens.analysis.line_items import LineItems
 from pagelens.analysis.naming import AVERAGE, MARGIN, Names
-from pagelens.analysis.operands import Operands, Term
-from pagelens.analysis.operations import Node, Operation, Operator, Quantity
+from pagelens.analysis.operands import Operands, Term, in_reading_order
+from pagelens.analysis.operations import Node, Operation, Quantity
 from pagelens.analysis.results import Calculation, Form
 from pagelens.analysis.sources import Sources
 from pagelens.analysis.superlatives import superlative
+from pagelens.analysis.wordings import Operator
 from pagelens.analysis.working import MOST_NARROWING_WORDS, UnreadableError, Working
 
 _MOST_READINGS = 16
-_LONGEST_QUESTION = 300
 _FRACTION_DECIMALS = 3
 _RELATIVE: dict[Operator, Operator] = {"change": "growth", "fall": "growth", "minus": "relative"}
 _NOT_A_FIGURE = re.compile(
@@ -50,10 +50,9 @@ class Calculator:
         self._names = Names(glossary) if self._defined else names
         self._items = LineItems(sources, glossary)
         sentence, *others = self._asked.sentences
-        is_plain = not others and len(sentence) <= _LONGEST_QUESTION
         every = (
             operations.readings(self._with_ratio(sentence))
-            if is_plain and not _NOT_A_FIGURE.search(sentence)
+            if not others and not _NOT_A_FIGURE.search(sentence)
             else ()
         )
         self._readings = list(itertools.islice(every, _MOST_READINGS))
@@ -137,7 +136,7 @@ class Calculator:
 
     def _narrowing(self, quantity: Quantity) -> frozenset[str]:
         named = self._names.named(quantity.text)
-        return named.rest - self._sources.own_names if named else frozenset()
+        return self._sources.beyond_names(named.rest) if named else frozenset()
 
     def _is_a_measure(self, quantity: Quantity) -> bool:
         named = self._names.named(quantity.text)
@@ -186,7 +185,7 @@ class Calculator:
         except UnreadableError:
             return None
         is_a_look_up = term.formula.strip("()") == "A"
-        is_loose = is_a_look_up and not self._asked.wants_working and not as_stated
+        is_loose = is_a_look_up and (as_stated or not self._asked.wants_working)
         if working.unused or (self._asked.as_percent and term.kind in ("amount", "days")):
             return None
         if is_loose and not any(figure.row for figure in working.operands.figures.values()):
@@ -197,7 +196,8 @@ class Calculator:
     def _calculation(
         self, term: Term, gathered: Operands, decimals: int | None = None
     ) -> Calculation:
-        asked, kind, operands = self._asked, term.kind, gathered.checked()
+        asked, kind = self._asked, term.kind
+        formula, operands = in_reading_order(formulas.tidy(term.formula), gathered.checked())
         decimals = decimals if asked.decimals is None else asked.decimals
         if kind == "ratio" and asked.as_percent:
             kind = "percent"
@@ -211,7 +211,7 @@ class Calculator:
             operands = tuple(replace(one, name=f"{one.name}, {one.period}") for one in operands)
         name = term.name[:1].upper() + term.name[1:]
         form = Form(kind, decimals, asked.scale)
-        return worked_out(Calculation(name, formulas.tidy(term.formula), operands, form))
+        return worked_out(Calculation(name, formula, operands, form))
 
     def _as_stated(self, measure: Quantity, calculation: Calculation) -> Calculation | None:
         """A company may define a measure its own way. Asked plainly, its own figure is meant."""

@@ -8,6 +8,7 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from pagelens.analysis import phrases
@@ -29,6 +30,8 @@ _COSTS = frozenset(keys("cost expense expenditure spending"))
 _BROAD = _COSTS | frozenset(keys("revenue income assets liabilities"))
 _PERCENT = frozenset(keys("percent percentage"))
 _NOT_ACTUAL = frozenset(keys("budget forecast forma estimate target plan change adjustment growth"))
+_OUTFLOW = re.compile(r"(?i)\b(paid|(re)?(payment|purchase)s?|expenses?|costs?|expenditures?)\b")
+_TWO_WAY = re.compile(r"(?i)\b(income|benefit|gains?|proceeds|net)\b")
 _MAIN_TABLE = re.compile(r"(?i)consolidated (statements?|balance)|income statement|balance sheet")
 
 
@@ -75,7 +78,15 @@ def _best(fits: list[_Fit]) -> Found:
         if is_close and not best.doubt and not agree(fit.figure, best.figure):
             page = fit.figure.page.index + 1
             return Found(best.figure, f"Another figure, on PDF page {page}, fits about as well.")
-    return Found(best.figure, best.doubt)
+    return Found(_as_a_size(best.figure), best.doubt)
+
+
+def _as_a_size(figure: Figure) -> Figure:
+    """What was paid out is printed in brackets, yet more of it is "higher"."""
+    is_paid_out = _OUTFLOW.search(figure.label) and not _TWO_WAY.search(figure.label)
+    cells = [cell.text for cell in figure.row.cells[1:] if cell] if figure.row else []
+    is_always_so = all(re.search("[-−–—(]", text) for text in cells)
+    return replace(figure, value=abs(figure.value)) if is_paid_out and is_always_so else figure
 
 
 def agree(one: Figure, other: Figure) -> bool:
@@ -85,7 +96,7 @@ def agree(one: Figure, other: Figure) -> bool:
 
 
 def _fits(wanted: Wanted, sources: Sources) -> list[_Fit]:
-    needed = wanted.own - _UNPRINTED - sources.own_names
+    needed = sources.beyond_names(wanted.own - _UNPRINTED)
     sought = needed or wanted.own
     held = {
         page: (len(has & sought), len(has))
@@ -124,7 +135,7 @@ def _fit(figure: Figure, wanted: Wanted, needed: frozenset[str]) -> _Fit | None:
     score += (figure.unit == "%") * (1 if _PERCENT & own else -1)
     for part in (label, header, group - label):
         borrowed = len(part & wanted.borrowed - own - _UNSAID)
-        score += -borrowed if part & own - _UNSAID else 1.5 * borrowed
+        score += -borrowed if figure.row and part & own - _UNSAID else 1.5 * borrowed
     if setting.table:
         score += 1.5 * bool(_MAIN_TABLE.search(setting.around))
         score += bool(header & phrases.TOTALS) + 0.5 * bool(label & phrases.TOTALS)

@@ -35,7 +35,7 @@ class Figure:
     label: str
     """Its row's label, or its own clause of a sentence."""
     group: str
-    """The heading of its group of rows, or the subject of its sentence."""
+    """The heading of its group of rows."""
     header: str
     year: int | None
     passage: str
@@ -53,7 +53,7 @@ class Setting:
     """What the figures of one table or sentence share."""
 
     around: str
-    """The caption and the page's title, or the whole sentence."""
+    """The caption and the page's title, or the sentence's subject and its end."""
     table: Table | None = None
     common: frozenset[str] = frozenset()
     """The keys that all its columns' headers have."""

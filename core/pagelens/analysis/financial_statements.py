@@ -3,8 +3,8 @@
 import bisect
 import itertools
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -82,8 +82,10 @@ class FinancialStatement:
         return {figure: of_row[figure.row] for figure in self.figures if figure.row}
 
 
-def statements_of(kind: StatementKind, sources: Sources) -> list[FinancialStatement]:
-    """Those with titles. In a document that has none, any table may be one."""
+def statements_of(
+    kind: StatementKind, sources: Sources, is_whole: Callable[[FinancialStatement], bool]
+) -> list[FinancialStatement]:
+    """Those with titles. In a document where none of them is whole, any table may be one."""
     needs = [frozenset(keys(words)) for words in _WORDS[kind]]
     held = sources.held(frozenset().union(*needs))
     likely = [page for page in sources.pages if any(need <= held[page] for need in needs)]
@@ -92,9 +94,10 @@ def statements_of(kind: StatementKind, sources: Sources) -> list[FinancialStatem
         pages, titled = list(same_document), []
         for page in pages:
             titled += _titled(kind, page, titled, sources)
-        found += titled or [
+        found += titled
+        found += [
             FinancialStatement(tuple(figures), 0)
-            for page in pages
+            for page in (() if any(map(is_whole, titled)) else pages)
             for _, figures in itertools.groupby(sources.table_figures(page), lambda f: f.setting)
         ]
     return found
@@ -117,7 +120,12 @@ def _titled(
     ):
         if is_open and not found and (under < 0 or titles[under][1] == kind):
             half = earlier.pop()
-            found.append(FinancialStatement((*half.figures, *figures), half.standing))
+            first = half.figures[0]
+            rest = (
+                one if one.scale or one.unit == "%" else replace(one, scale=first.scale)
+                for one in figures
+            )
+            found.append(FinancialStatement((*half.figures, *rest), half.standing))
         elif under >= 0 and titles[under][1] == kind:
             found.append(FinancialStatement(tuple(figures), titles[under][2]))
     return found

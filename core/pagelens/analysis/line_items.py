@@ -14,6 +14,8 @@ from pagelens.analysis.phrases import keys
 from pagelens.analysis.sources import Sources, company_of
 
 _FEWEST_ITEMS_WITHOUT_A_TITLE = 3
+_ITEMS_OF_A_WHOLE: dict[StatementKind, int] = {"income": 4, "balance": 7, "cash flow": 3}
+"""A table with fewer of the glossary's items is an extract, such as selected figures."""
 _RIVAL_SHARE = 0.8
 """Another statement is a rival if it has this share of the best one's items."""
 _QUALIFICATION = re.compile(
@@ -44,9 +46,14 @@ class LineItems:
     ) -> list[FinancialStatement]:
         """The main one first."""
         if kind not in self._ranked:
-            ranks = {one: self._rank(kind, one) for one in statements_of(kind, self._sources)}
+            found = statements_of(kind, self._sources, lambda one: self._rank(kind, one)[0])
+            ranks = {one: self._rank(kind, one) for one in found}
             best = sorted(ranks.items(), key=lambda pair: pair[1], reverse=True)
-            self._ranked[kind] = {one: rank for one, rank in best if rank[0] or all(rank[1:])}
+            self._ranked[kind] = {
+                one: rank
+                for one, rank in best
+                if rank[2] >= (1 if one.standing else _FEWEST_ITEMS_WITHOUT_A_TITLE)
+            }
         return [one for one in self._ranked[kind] if one.page.ref.document_index in documents]
 
     def find(self, item: Item, year: int | None, documents: Collection[int]) -> list[Found]:
@@ -74,9 +81,10 @@ class LineItems:
         return found
 
     def lacks(self, item: Item, year: int | None, documents: Collection[int]) -> bool:
-        """Whether the main statement has that year, so that a missing line means none."""
+        """Whether a whole statement has that year, so that a missing line means none."""
         statements = self.statements(item.statement, documents)
-        return bool(statements) and (year is None or year in statements[0].years)
+        is_whole = bool(statements) and self._ranked[item.statement][statements[0]][0]
+        return is_whole and (year is None or year in statements[0].years)
 
     def _rank(self, kind: StatementKind, statement: FinancialStatement) -> tuple[bool, int, int]:
         labels = {_label_keys(figure.label) for figure in statement.figures}
@@ -85,7 +93,7 @@ class LineItems:
             for item in self._items
             if item.statement == kind
         )
-        return count >= _FEWEST_ITEMS_WITHOUT_A_TITLE, statement.standing, count
+        return count >= _ITEMS_OF_A_WHOLE[kind], statement.standing, count
 
 
 def _total(found: Sequence[Found]) -> object:

@@ -15,6 +15,7 @@ class ListRequest(NamedTuple):
     "Any" is where the question names no unit, as in "list all the warranties"."""
 
 
+_LONGEST_TEXT = 300
 _WHOLE = (
     r"(?:document|report|paper|contract|agreement|file|pdf|text|manual|filing|deck|book|lease)s?"
 )
@@ -105,7 +106,7 @@ def list_request(question: str) -> ListRequest | None:
         r"(?<=\?)\s*|(?<=\w\w\.)\s+(?=[A-Z])(?<!Mr\. |Ms\. |Dr\. )", question, maxsplit=1
     )
     text = re.sub(r"(?i)^(please|can you|could you) ", "", _IN_IT.sub("", first)).strip(" ?.!")
-    for shape, unit, wording in _WORDINGS:
+    for shape, unit, wording in _WORDINGS if len(text) <= _LONGEST_TEXT else ():
         if match := re.fullmatch(wording, text, re.IGNORECASE):
             found = match.groupdict()
             topic = found["t"] or found["u"]

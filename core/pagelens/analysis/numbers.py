@@ -30,10 +30,14 @@ _CURRENCY_WORDS = {"dollars": "$", "euro": "€", "pounds": "£", "rupees": "₹
 _LONG_SCALE = "|".join([*SCALES, "lac"])
 _DIGITS = r"\d{1,3}(?:[ \xa0\u202f\u2009'’]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+"
 FIGURE = re.compile(
-    rf"(?P<before>(?:[-−–+(] ?|(?:{CURRENCY}) ?){{0,3}})(?<![\d.,])(?P<digits>{_DIGITS})"
+    rf"(?P<before>(?:[-−–+(] ?|(?:{CURRENCY}) ?){{0,3}})(?<!\d)(?<!\d[.,])(?P<digits>{_DIGITS})"
     rf"(?P<closed> ?\))?(?:[ -]?(?P<scale>(?i:(?:{_LONG_SCALE})s?|bn|mn|mln|mio|mrd|tn|cr)\b)"
     r"|(?P<letter>MM|[kKmMbB])\b)?"
     rf"(?P<after> ?(?:%|(?i:per ?cent)\b|[€£¥₹]|\b(?:{_CODES})\b(?! ?\d)))?(?P<end> ?\))?"
+)
+_MARKED = re.compile(
+    rf"(\t[-−(]?|(?:{CURRENCY}) ?)?(?<![\w.,])(?P<digits>\d+(?:[.,]\d+)+)(?![.,]?\d)"
+    rf"( ?(?:%|{CURRENCY}|Mio|{_LONG_SCALE}))?"
 )
 _NIL = re.compile(rf"(?:{CURRENCY})? ?(?:[-–—−]+|(?i:nil)) ?%?")
 _TRAILER = re.compile(r"\s*(?:[x×*†‡]+|-|\(\w\)|[(±].*)?")
@@ -59,7 +63,12 @@ class Amount(NamedTuple):
 
 def decimal_mark(text: str) -> Mark | None:
     """The mark that the text's unmistakable figures use."""
-    votes = Counter(map(_own_mark, re.findall(r"(?<![\w.,])\d+(?:[.,]\d+)+(?![.,]?\d)", text)))
+    votes = Counter(
+        _own_mark(match["digits"])
+        for match in _MARKED.finditer(text)
+        # "Notes 1,2" is no figure, so a lone comma counts only in a cell or beside a unit.
+        if "." in match["digits"] or match["digits"].count(",") > 1 or any(match.group(1, 3))
+    )
     if votes["."] == votes[","]:
         return None
     return "." if votes["."] > votes[","] else ","
@@ -99,7 +108,8 @@ def amount_of(match: re.Match[str], mark: Mark | None) -> Amount | None:
     own = _own_mark(digits)
     if own is None and digits != printed and not digits.isdecimal():
         own = "." if "." in digits else ","
-    point = own or mark or "."
+    is_english = re.search("[$£]", match["before"]) and "." not in digits
+    point = own or ("." if is_english else mark or ".")
     whole, *fraction = digits.split(point)
     groups = re.split("[.,]", whole)[1:]
     if len(fraction) > 1 or not "".join(fraction or "0").isdecimal():

@@ -9,12 +9,13 @@ from typing import NamedTuple
 from pagelens.analysis import numbers, phrases
 from pagelens.analysis.figures import Figure
 from pagelens.analysis.line_items import Found
-from pagelens.analysis.operations import Operator
 from pagelens.analysis.results import Kind, Operand
 from pagelens.analysis.sources import cite
+from pagelens.analysis.wordings import Operator
 from pagelens.text.terms import terms
 
 _NAME_WORDS = 12
+_SYMBOL = re.compile(r"[A-Z]\d*")
 _WORDING: dict[Operator, tuple[str, str]] = {
     "gap": ("abs({0} - {1})", "difference between {0} and {1}"),
     "minus": ("{0} - {1}", "{0} less {1}"),
@@ -72,6 +73,8 @@ class Operands:
             ),
         )
         self.figures[operand.symbol] = figure
+        if doubt:
+            self._doubt([operand.symbol], doubt)
         return Term(operand.symbol, "percent" if figure.unit == "%" else "amount", name)
 
     def add_missing(self, name: str, year: int | None, is_nil: bool) -> Term:
@@ -91,6 +94,8 @@ class Operands:
         texts, names = [part.formula for part in parts], [part.name for part in parts]
         self._compare(texts, operator, is_mixed=len(kinds) > 1, is_over_time=years > 0)
         formula, name = _WORDING[operator]
+        if operator in ("gap", "minus") and names[0] == names[1]:
+            name = "difference in {0}"
         formula = formula.format(
             *texts, sum=" + ".join(texts), list=", ".join(texts), count=len(texts), years=years
         )
@@ -134,9 +139,7 @@ class Operands:
         symbols = [text.strip("()") for text in texts]
         figures = [self.figures[symbol] for symbol in symbols if symbol in self.figures]
         if is_mixed and operator != "ratio":
-            self._doubt(
-                re.findall(r"[A-Z]\d*", " ".join(texts)), "The figures are not of one kind."
-            )
+            self._doubt(_SYMBOL.findall(" ".join(texts)), "The figures are not of one kind.")
         if len(figures) < len(symbols):
             return
         units = {tuple(terms(one.unit)) or one.unit for one in figures}
@@ -156,6 +159,17 @@ class Operands:
         for identity, one in self._all.items():
             if one.symbol in symbols and not one.doubt:
                 self._all[identity] = replace(one, doubt=doubt)
+
+
+def in_reading_order(formula: str, operands: Sequence[Operand]) -> tuple[str, tuple[Operand, ...]]:
+    """Lettered afresh, so that the formula starts with A."""
+    used = dict.fromkeys(_SYMBOL.findall(formula))
+    letters = {old: one.symbol for old, one in zip(used, operands, strict=False)}
+    by_symbol = {one.symbol: one for one in operands}
+    return (
+        _SYMBOL.sub(lambda match: letters[match[0]], formula),
+        tuple(replace(by_symbol[old], symbol=new) for old, new in letters.items()),
+    )
 
 
 def _row_of(figure: Figure) -> object:

@@ -39,7 +39,9 @@ _A_CHANGE = re.compile(
     r"( (approximately|about))? ?$",
     re.IGNORECASE,
 )
-_BREAK = re.compile(r"[,;](?!\s*\d{4}\b)|\b(and|or|but|while|whereas|compared|versus|vs|from|to)\b")
+_BREAK = re.compile(
+    r"[,;](?!\s*\d{4}\b)|\b(and|or|but|which|while|whereas|compared|versus|vs|from|to)\b"
+)
 _CONTRAST = re.compile(r"\b(from|compared|versus|vs|prior|previous|last|earlier)\b", re.IGNORECASE)
 _LIST_GLUE = re.compile(r"\s*,?\s*(and)?\s*")
 
@@ -62,16 +64,15 @@ def _figures(page: Page, statement: Statement, mark: numbers.Mark | None) -> Ite
     if not found:
         return
     leads, trails = _clauses(text, found)
-    setting = Setting(text)
-    for (start, end, amount), lead, trail, year in zip(
-        found, leads, trails, _years(text, found, leads, trails), strict=True
-    ):
+    # The subject and the sentence's end may go with every figure. Another's clause does not.
+    setting = Setting(f"{leads[0]} , {text[found[-1][1] + len(trails[-1]) :]}")
+    runs = _runs(text, found)
+    labels, years = _labels(runs, leads, trails), _years(text, found, runs, leads, trails)
+    for (start, end, amount), label, year in zip(found, labels, years, strict=True):
         if _A_CHANGE.search(text[:start]):
             continue
         word = _UNIT.match(text, end)
         unit = amount.unit or (word[1] if word and word[1] not in FILLER else "")
-        own = phrases.without_dates(f"{lead} {trail}")
-        is_bare = not set(phrases.keys(_CONTRAST.sub("", own))) - phrases.ASKING - {"up", "down"}
         first, last = (statement.start + bisect.bisect_right(ends, at) for at in (start, end - 1))
         yield Figure(
             page=page,
@@ -79,8 +80,8 @@ def _figures(page: Page, statement: Statement, mark: numbers.Mark | None) -> Ite
             value=amount.value,
             unit=unit,
             scale=amount.scale,
-            label=" ".join((f"{leads[0]} {trails[0]}" if is_bare else own).split()),
-            group=leads[0],
+            label=label,
+            group="",
             header="",
             year=year,
             passage=statement.text,
@@ -121,23 +122,41 @@ def _clauses(text: str, found: list[Found]) -> tuple[list[str], list[str]]:
     return leads, [*trails, re.split(r"[,;](?!\s*(and )?\d{4}\b)", rest)[0]]
 
 
-def _years(text: str, found: list[Found], leads: list[str], trails: list[str]) -> list[int | None]:
-    every = phrases.years_in(text)
-    years: list[int | None] = []
-    for lead, trail in zip(leads, trails, strict=True):
-        own = phrases.years_in(trail) or phrases.years_in(lead)
-        if not own and len(set(every)) == 1 and not (years and _CONTRAST.search(lead + trail)):
-            own = every
-        years.append(own[0] if len(set(own)) == 1 else None)
-    # "was $1, $2 and $3 in 2015, 2016 and 2017" pairs them off in order.
+def _runs(text: str, found: list[Found]) -> list[range]:
+    """Figures that are listed together, as in "$1, $2 and $3"."""
     starts = [
         at
         for at in range(len(found))
         if at == 0 or not _LIST_GLUE.fullmatch(text, found[at - 1][1], found[at][0])
     ]
-    for first, stop in itertools.pairwise([*starts, len(found)]):
-        after = text[found[stop - 1][1] : found[stop][0] if stop < len(found) else None]
-        listed = phrases.years_in(after) or phrases.years_in(leads[first]) or every
-        if stop - first > 1:
-            years[first:stop] = listed if len(listed) == stop - first else [None] * (stop - first)
+    return list(itertools.starmap(range, itertools.pairwise([*starts, len(found)])))
+
+
+def _labels(runs: list[range], leads: list[str], trails: list[str]) -> list[str]:
+    """A figure with no words of its own, as in "up from $41 million", is of the one before."""
+    labels: list[str] = []
+    for run in runs:
+        own = phrases.without_dates(f"{leads[run[0]]} {trails[run[-1]]}")
+        is_bare = not set(phrases.keys(_CONTRAST.sub("", own))) - phrases.ASKING - {"up", "down"}
+        labels += [labels[-1] if is_bare and labels else " ".join(own.split())] * len(run)
+    return labels
+
+
+def _years(
+    text: str, found: list[Found], runs: list[range], leads: list[str], trails: list[str]
+) -> list[int | None]:
+    every = phrases.years_in(text)
+    years: list[int | None] = []
+    for run in runs:
+        lead, trail = leads[run[0]], trails[run[-1]]
+        if len(run) > 1:
+            # "was $1, $2 and $3 in 2015, 2016 and 2017" pairs them off in order.
+            after = text[found[run[-1]][1] : found[run.stop][0] if run.stop < len(found) else None]
+            listed = phrases.years_in(after) or phrases.years_in(lead) or every
+            years += listed if len(listed) == len(run) else [None] * len(run)
+            continue
+        own = phrases.years_in(trail) or phrases.years_in(lead)
+        if not own and len(set(every)) == 1 and not (years and _CONTRAST.search(lead + trail)):
+            own = every
+        years.append(own[0] if len(set(own)) == 1 else None)
     return years

@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import PurePath
 
+from rapidfuzz.distance import OSA
+
 from pagelens.analysis import phrases
 from pagelens.analysis.figures import Figure, table_figures
 from pagelens.analysis.results import Citation
@@ -18,12 +20,13 @@ Holds = Callable[[Page, Sequence[str]], Sequence[bool]]
 """Whether the page has each of some search terms."""
 
 _COMPANY = re.compile(
-    r"^(?!.*\b(?:reporting|growth|shell|the|our)\b)(?P<name>(?:\S+ ){1,5}?)"
+    r"^(?!.*\b(?:reporting|growth|shell|our)\b|.+\bthe\b)(?P<name>(?:\S+ ){1,5}?)"
     r"(?:inc|incorporated|corp|corporation|company|co|limited|ltd|llc|plc|group|ag|se|s\.?a|n\.?v"
     r"|ab|gmbh)\b\.?(?: and subsidiaries| \(.*| annual report.*)?$",
     re.IGNORECASE | re.MULTILINE,
 )
 _COVER_PAGES = 3
+_LETTERS_FOR_A_SLIP = 6
 
 
 class Sources:
@@ -64,6 +67,15 @@ class Sources:
     @property
     def own_names(self) -> frozenset[str]:
         return frozenset().union(*self.names.values())
+
+    def beyond_names(self, keys: frozenset[str]) -> frozenset[str]:
+        """The keys that are not a document's name, even with one slip of the fingers."""
+        long_names = [name for name in self.own_names if len(name) >= _LETTERS_FOR_A_SLIP]
+        return frozenset(
+            key
+            for key in keys - self.own_names
+            if all(OSA.distance(key, name) > 1 for name in long_names)
+        )
 
     def documents_named(self, keys: Iterable[str]) -> frozenset[int]:
         """Those that the keys name best, which is all of them if they name none."""

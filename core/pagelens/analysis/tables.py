@@ -215,7 +215,7 @@ def _table(words: Sequence[Word], above: list[Line], body: list[Line]) -> Table:
     before = [at for at in before if not any(at in line[0].words for line in groups[-1:])]
     rows = tuple(_row(line, columns) for line in [*(groups if used else groups[-1:]), *body])
     inside = [*used, *(at for row in rows for cell in row.cells if cell for at in cell.words)]
-    own = " ; ".join(cell.text for line in body for cell in line[1:])
+    own = "".join(f"\t{cell.text}" for line in body for cell in line[1:])
     return Table(
         headers,
         rows,

@@ -57,14 +57,14 @@ class Working:
         leaves = [part for part in node.parts if isinstance(part, Quantity)]
         found = iter(self._quantities(leaves))
         terms = [next(found) if isinstance(p, Quantity) else self.term(p) for p in node.parts]
-        if len({term.formula for term in terms}) < len(terms):
+        if len({term.formula.strip("()") for term in terms}) < len(terms):
             raise UnreadableError
         return self.operands.combined(node.operator, terms, node.years)
 
     def named(self, text: str) -> Named | None:
         """A text that says much besides a name only happens to hold it."""
         named = None if self._as_stated else self._names.named(text)
-        rest = named.rest - self._sources.own_names if named else frozenset()
+        rest = self._sources.beyond_names(named.rest) if named else frozenset()
         return Named(named.key, rest) if named and len(rest) <= MOST_NARROWING_WORDS else None
 
     def _quantities(self, quantities: Sequence[Quantity]) -> list[Term]:
@@ -81,6 +81,10 @@ class Working:
             name and self._from_the_glossary(name, place)
             for name, place in zip(named, places, strict=True)
         ]
+        # The glossary may sign a line otherwise than the page does, so one line takes one route.
+        routes = set(zip(named, map(bool, terms), strict=True))
+        if len(routes) > len(set(named)):
+            raise UnreadableError
         wanted = {
             at: Wanted(own, frozenset().union(*said) - own, *places[at][:2])
             for at, own in enumerate(said)

@@ -1,14 +1,14 @@
 """Questions whose answer must be worked out, which a reader that only quotes cannot do.
 
-Asked for a difference, it would give one of the two figures. So its answer stands only where the
-page has done the working, and says so.
+Asked for a difference, it would give one of the two figures. So where `pagelens.analysis` has not
+done the working, its answer stands only if the page has, and says so.
 """
 
 import re
 
 from pagelens.text.terms import terms
 
-NOTE = "This needs counting, comparing or a calculation. The passages shown may hold the figures."
+NOTE = "This needs counting, comparing or a calculation, and what that takes was not found."
 
 _CHANGE = (
     "increase decrease higher lower more less fewer up down gap difference change grew growth "
@@ -23,6 +23,9 @@ _ASKED_AND_STATED = [
     ),
     (r"\b(sum of|combined|collectively)\b", "total combined together aggregate sum"),
     (r"\bratio\b", "ratio"),
+    (r"\bmargins?\b", "margin"),
+    (r"\bcagr\b", "cagr compound"),
+    (r"\baverage\b.*\b\d{4}\b.*\b\d{4}\b", "average"),
     (r"\bturnover\b", "turnover"),
     (r"\breturn on\b", "return"),
     (

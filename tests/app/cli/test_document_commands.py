@@ -123,7 +123,7 @@ def test_the_urag_layout_goes_from_file_to_answer(run, tmp_path, tiny_model, pre
         ("good", ["--pages", "40"], "last page is 1"),
         ("good", ["--top-k", "0"], "from 1 to"),
         ("good", ["--model", "no-such-model"], "neither a known model"),
-        ("good", ["--ocr-tokens", "learned"], "learned"),
+        ("good", ["--model", "URaG-3B", "--ocr-tokens", "learned"], "learned"),
         ("good", ["--device", "abacus"], "invalid choice"),
     ],
 )
