@@ -58,6 +58,10 @@ def take(window: MainWindow) -> None:
     window.panel.turns.verticalScrollBar().setValue(0)
     save(window, "window")
 
+    growth = ask(window, "By what percentage did wages grow from 2024 to 2025?")
+    desk.spotlight.reveal_citation(growth, 0)
+    save(window, "calculation")
+
     actions["dark"].trigger()
     actions["evidence_pages"].trigger()
     desk.preferences.set_settings(top_k=3)

@@ -111,8 +111,9 @@ def calculations(exchange: Exchange) -> dict[int | None, Calculation]:
     """By the position of their part, or under None for the whole question's."""
     if (answer := exchange.answer) is None:
         return {}
-    of_parts = {at: part.calculation for at, part in enumerate(answer.parts)}
-    return {at: one for at, one in {None: answer.calculation, **of_parts}.items() if one}
+    if answer.calculation:
+        return {None: answer.calculation}
+    return {at: part.calculation for at, part in enumerate(answer.parts) if part.calculation}
 
 
 def headline(exchange: Exchange) -> str:
