@@ -25,7 +25,10 @@ from pagelens.evaluation.matching import is_accepted
 from pagelens.evaluation.samples import read_samples
 from pagelens.settings import Settings
 
-EVERYDAY = [Path(__file__).parent / f"questions/everyday_{n}.json" for n in ("tuning", "fitting")]
+EVERYDAY = [
+    Path(__file__).parent / f"questions/everyday_{n}.json"
+    for n in ("tuning", "fitting", "unanswerable")
+]
 DECAY = 0.1
 FOLDS = 5
 

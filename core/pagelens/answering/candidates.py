@@ -9,10 +9,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pagelens.answering.boundaries import bounded
+from pagelens.answering.premises import lacks_the_title
 from pagelens.answering.quotes import Quote, occurrences
 from pagelens.errors import check_stop
 from pagelens.models.checker import Checker, Spans
 from pagelens.retrieval.ranked import RankedPassage
+from pagelens.retrieval.subjects import unnamed
 from pagelens.text.terms import FILLER, pieces, spelling, terms
 
 _CHECKED_PASSAGES = 6
@@ -63,6 +65,8 @@ def candidates(
     asked, found = set(terms(question)), []
     for ranked in passages:
         check_stop(stop)
+        if lacks_the_title(unnamed(question, ranked.subject), ranked.passage.text):
+            continue
         spans = checker.spans(as_full_question(ranked.addressed(question)), ranked.passage.text)
         quotes = _reading_quotes(reading, asked, ranked)
         if not only_the_reading:

@@ -6,7 +6,7 @@ A model will gladly give 2017's figure for 2012, or one company's for another's.
 import re
 
 from pagelens.index.page_index import term_hash
-from pagelens.text.terms import YEAR, pieces, terms
+from pagelens.text.terms import FILLER, YEAR, pieces, terms
 
 _NAME = re.compile(r"(?<=[\s(\"“])(?<![.?!:] )[A-Z][\w&]+(?: [A-Z][\w&]+)*")
 _PLACES = frozenset(
@@ -14,9 +14,12 @@ _PLACES = frozenset(
 )
 _NAME_LETTERS = 6
 _WHO_IS_THE = re.compile(
-    r"\W*who(?: is| was|['’]?s) the (.+?)(?: (?:of|at|for|in) |$)", re.IGNORECASE
+    r"\W*who(?: is| was|['’]?s) (?:the |\S+['’]s )((?:(?!of )[\w(]+ ){0,4}\(?(?:officer|president"
+    r"|director|manager|governor|chair|secretary|treasurer|counsel|dean)\w*)",
+    re.IGNORECASE,
 )
-_OF_THE_SUBJECT = frozenset(terms("company current new"))
+_NOT_OF_A_TITLE = FILLER | {"company", "current", "new", "board"}
+_TITLE_LETTERS = 5
 
 
 def names(question: str) -> list[str]:
@@ -28,11 +31,16 @@ def names(question: str) -> list[str]:
     return [] if is_shouted else [name for name in found if set(terms(name)) - _PLACES]
 
 
-def title(question: str) -> set[str]:
-    """The terms of the job that it asks about. A governor is not a lieutenant governor."""
+def lacks_the_title(question: str, text: str) -> bool:
+    """Whether it asks who holds a job that the text does not name, in full or by its initials.
+    A governor is not a lieutenant governor."""
     asked = _WHO_IS_THE.match(question)
-    # An abbreviation has been spelt out in brackets, and a document may use either form.
-    return set(terms(re.sub(r"\S* \([^)]*\)", " ", asked[1]))) - _OF_THE_SUBJECT if asked else set()
+    if asked is None:
+        return False
+    title = [word for word in pieces(asked[1].rpartition("(")[2]) if word not in _NOT_OF_A_TITLE]
+    held = {piece[:_TITLE_LETTERS] for piece in pieces(text)}
+    has_initials = len(title) > 1 and "".join(word[0] for word in title) in held
+    return not has_initials and not {word[:_TITLE_LETTERS] for word in title} <= held
 
 
 def unknown_name(question: str, rarity: dict[int, float], nearby: str) -> str | None:

@@ -73,10 +73,8 @@ def signs_of(
 
 def _names_missing(question: str, quote: Quote) -> float:
     """The share of the question's names that are not on the page or, for a table row, in the row
-    and its caption. A job title must be in the passage in full."""
+    and its caption."""
     statement = quote.statements[0]
-    if premises.title(question) - set(terms(f"{statement.topic} {quote.ranked.passage.text}")):
-        return 1.0
     scope, weight = quote.ranked.page.content.text, 1
     if row := statement.row:
         scope = f"{statement.topic} {row.label.header} {statement.text}"

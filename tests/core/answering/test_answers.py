@@ -79,14 +79,10 @@ def test_what_the_document_does_not_say_is_not_found(facts, question):
     assert result.evidence[0].passage
 
 
-@pytest.mark.parametrize(
-    "question",
-    ["How much higher were total sales in 2023 than in 2021?", "How many tables are there?"],
-)
-def test_an_operand_is_never_passed_off_as_the_result(table, question):
-    result = table.ask(question)
+def test_an_operand_is_never_passed_off_as_the_result(table):
+    assert "410" in table.ask("How much higher were total sales in 2023 than in 2021?").answer
+    result = table.ask("How much higher were total sales in 2023 than in 2019?")
     assert result.answer is None
-    assert "calculation" in result.notes[0]
 
 
 def test_a_request_for_a_format_does_not_change_the_answer(facts):

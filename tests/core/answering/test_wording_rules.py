@@ -8,7 +8,7 @@ from pagelens.answering.boundaries import bounded
 from pagelens.answering.candidates import Candidate
 from pagelens.answering.extent import extent
 from pagelens.answering.kinds import is_of_another_kind
-from pagelens.answering.premises import title
+from pagelens.answering.premises import lacks_the_title
 from pagelens.answering.quotes import occurrences
 from pagelens.answering.signs import Signs
 from pagelens.answering.support import supported
@@ -102,9 +102,18 @@ def test_an_answer_must_be_of_the_kind_that_is_asked_for(question, answer, is_an
     assert is_of_another_kind(question, answer) == is_another
 
 
-def test_a_job_title_counts_in_full():
-    assert title("Who is the vice chair of the board?") == {"vice", "chair"}
-    assert title("Who signed it?") == set()
+@pytest.mark.parametrize(
+    ("question", "text", "lacks"),
+    [
+        ("Who is the lieutenant governor?", "Jo Smith, Governor", True),
+        ("Who is the CEO (Chief Executive Officer)?", "President Smith spoke.", True),
+        ("Who is the chief executive officer?", "Jo Smith, CEO", False),
+        ("Who is the company's chairman?", "Jo Smith, Chair", False),
+        ("Who is the author?", "By Jo Smith", False),
+    ],
+)
+def test_a_job_title_counts_in_full(question, text, lacks):
+    assert lacks_the_title(question, text) == lacks
 
 
 @pytest.mark.parametrize(
