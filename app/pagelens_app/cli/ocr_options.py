@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--local-queries",
         action="store_const",
         const=True,
-        help="start each query on its own stretch of the page",
+        help="keep each query to its own stretch of the page",
     )
     add(
         "--excerpt",

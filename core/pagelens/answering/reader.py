@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pagelens.answering.decoding import decode, prefill
-from pagelens.answering.instructions import DECLINED as DECLINED
 from pagelens.answering.instructions import question_ids
 from pagelens.answering.intent import Intent
 from pagelens.answering.learned_tokens import learned_tokens
