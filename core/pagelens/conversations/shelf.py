@@ -17,7 +17,8 @@ Zoom = Literal["width", "page"] | float
 
 _FORGET_IN_COLLECTIONS = (
     "DELETE FROM files WHERE content_hash = ?",
-    "DELETE FROM files WHERE path IN (SELECT path FROM sightings WHERE content_hash = ?)",
+    "DELETE FROM files WHERE content_hash IS NULL "
+    "AND path IN (SELECT path FROM sightings WHERE content_hash = ?)",
     "DELETE FROM cells WHERE content_hash = ?",
     "DELETE FROM collection_exchanges WHERE instr(content_hashes, ?)",
 )

@@ -12,7 +12,7 @@ from pagelens.answering.answer import Answer, Evidence
 from pagelens.conversations import wording
 from pagelens.conversations.exchange import Exchange
 
-_QUOTED_EACH_SIDE = 200
+_QUOTED_EACH_SIDE, _QUOTATIONS = 200, 3
 
 
 class Status(StrEnum):
@@ -60,12 +60,12 @@ class Cell:
     def holding(self, exchange: Exchange) -> Self:
         answer = exchange.answer
         assert answer is not None
-        cited = _cited(answer)
-        doubt = answer.calculation and answer.calculation.problem
-        quoted = [_quotation(item) for item in cited[:1] if isinstance(item, Evidence)]
+        cited, in_parts = _cited(answer), wording.shows_parts(answer)
+        doubt = answer.calculation.problem if answer.calculation else None
+        quoted = [_quotation(item) for item in cited[:_QUOTATIONS]]
         return replace(
             self,
-            answer=answer.answer and _words(exchange, answer),
+            answer=_words(exchange, answer) if answer.answer or in_parts else None,
             pages=", ".join(dict.fromkeys(_page(item) for item in cited)),
             support="\n".join(wording.workings(exchange) or quoted),
             basis=wording.basis(exchange),
@@ -192,6 +192,8 @@ def _cited(answer: Answer) -> Sequence[Evidence | Citation]:
         return [operand.citation for operand in answer.calculation.operands if operand.citation]
     if answer.listing:
         return answer.listing.items
+    if wording.shows_parts(answer):
+        return [citation for part in answer.parts for citation in part.citations]
     if answer.answer is None:
         return []
     ranks = {int(rank) for rank in wording.RANK_AT_LINE_END.findall(answer.answer)}
@@ -199,10 +201,12 @@ def _cited(answer: Answer) -> Sequence[Evidence | Citation]:
     return holders or answer.evidence[:1]
 
 
-def _quotation(evidence: Evidence) -> str:
-    text = evidence.passage
-    start, end = evidence.answer_span or (0, _QUOTED_EACH_SIDE)
+def _quotation(cited: Evidence | Citation) -> str:
+    text = cited.passage
+    span = cited.answer_span if isinstance(cited, Evidence) else cited.span
+    start, end = span or (0, _QUOTED_EACH_SIDE)
     first = text.rfind(" ", 0, max(0, start - _QUOTED_EACH_SIDE)) + 1
     last = text.find(" ", end + _QUOTED_EACH_SIDE)
     quoted = text[first:] if last < 0 else text[first:last] + " …"
-    return ("… " if first else "") + " ".join(quoted.replace("\t", " | ").split())
+    words = " ".join(quoted.replace("\t", " | ").split())
+    return f"{_page(cited)}: {'… ' if first else ''}{words}"

@@ -27,7 +27,7 @@ def test_a_stopped_run_carries_on_after_a_restart(leases):
     assert leases.run() == [("b.pdf", "rent?"), ("b.pdf", "term?")]
     assert (leases.reads(), leases.run(), leases.store.names(running=True)) == (FILLED, [], {})
     cell = leases.grid.rows[0].settled(leases.grid.columns[1])
-    assert (cell.pages, cell.support) == ("p. 1", "rent 100 term five")
+    assert (cell.pages, cell.support) == ("p. 1", "p. 1: rent 100 term five")
     assert leases.store.cells.exchange(cell).answer.answer == "five"
 
 

@@ -47,6 +47,8 @@ class CollectionPane(QFrame):
         self.name = controls.ElidedLabel(look="strong")
         self.views = QTabBar(expanding=False)
         self.views.setAccessibleName("View of the collection")
+        # The documents' tabs leave room for a close button.
+        self.views.setStyleSheet("QTabBar::tab { padding: 5px 12px; }")
         for caption in ("Grid", "Conversation"):
             self.views.addTab(caption)
         self._bar = controls.frame("bar")
@@ -103,7 +105,7 @@ class CollectionPane(QFrame):
         self._refresh()
 
     def take_focus(self) -> None:
-        page = self._stack.currentWidget()
+        page = self._stack.currentWidget() or self.table
         (self.talk.field if page is self.talk else page).setFocus()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

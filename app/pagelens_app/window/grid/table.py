@@ -1,5 +1,7 @@
 """The grid: what is selected in it, and what clicks and keys do there."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QFrame, QTableView
@@ -148,12 +150,8 @@ class GridTable(QTableView):
 
     def _after_reset(self) -> None:
         self._count.setText(counted(len(self.cells.rows), "file"))
-        row, column = (
-            next((at for at, item in enumerate(items) if item.id == wanted), 0)
-            for items, wanted in zip(
-                (self.cells.rows, self.cells.columns), self._current_ids, strict=True
-            )
-        )
+        row = _position(self.cells.rows, self._current_ids[0])
+        column = _position(self.cells.columns, self._current_ids[1])
         self.setCurrentIndex(self.cells.index(row, column))
 
     def _open_file(self, position: int) -> None:
@@ -173,3 +171,7 @@ class GridTable(QTableView):
             if not self.selectionModel().isRowSelected(section):
                 self.selectRow(section)
             self.menu_wanted.emit(self.files.mapToGlobal(point))
+
+
+def _position(items: Sequence[Row | Column], wanted: int) -> int:
+    return next((at for at, item in enumerate(items) if item.id == wanted), 0)

@@ -48,7 +48,7 @@ class GridModel(QAbstractTableModel):
         if role == Role.CheckStateRole and cell:
             return Qt.CheckState.Checked if cell.checked else Qt.CheckState.Unchecked
         if role == Role.AccessibleTextRole:
-            return ", ".join(filter(None, [row.text(column), cell and cell.pages]))
+            return ", ".join(filter(None, [row.text(column), cell.pages if cell else ""]))
         if role == Role.AccessibleDescriptionRole:
             return row.remarks(column)
         if role == Role.ToolTipRole:

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from pagelens.answering.question import Question
+from pagelens.conversations import wording
 from pagelens.conversations.exchange import Exchange
 from pagelens.errors import InputError
 from pagelens_app.window.conversation import markup
@@ -15,9 +16,9 @@ from pagelens_app.window.grid.preview import Preview
 from pagelens_app.window.look import controls
 from pagelens_app.window.look.theme import theme
 
-_WIDTH = 760
+_WIDTH, _INDENT, _BUBBLE_LINE = 760, 11, 24
 _HINT = (
-    "Ask all the files together, and get the one best answer among them. "
+    "You get the one best answer among them. "
     "For an answer from each file, add the question to the grid."
 )
 
@@ -34,7 +35,7 @@ class Talk(QFrame):
         self.send = controls.button("Ask", self._ask_or_stop, "primary")
         content = QWidget()
         content.setObjectName("scrolled")
-        content.setLayout(controls.column(self._turns, controls.STRETCH, margins=(0, 14, 6, 0)))
+        content.setLayout(controls.column(self._turns, controls.STRETCH, margins=(0, 14, 0, 0)))
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -74,8 +75,10 @@ class Talk(QFrame):
 
     def _follow_runner(self) -> None:
         asking = self._runner.question is not None
-        self.field.setReadOnly(asking)
-        self.send.setText("Stop" if asking else "Ask")
+        if asking != self.field.isReadOnly():
+            self.field.setReadOnly(asking)
+            self.send.setText("Stop" if asking else "Ask")
+            self._list_turns()
 
     def _show_latest(self, least: int, most: int) -> None:
         self._scroll.verticalScrollBar().setValue(most)
@@ -84,38 +87,47 @@ class Talk(QFrame):
         controls.clear(self._turns)
         for exchange in self._collections.talk:
             self._turns.addWidget(self._turn(exchange))
-        if not self._collections.talk:
-            self._turns.addWidget(controls.label(_HINT, "muted", wrap=True))
+        if (question := self._runner.question) is not None:
+            waiting = controls.label("Going through the files…", "caption")
+            self._turns.addWidget(_block(_bubble(question), waiting))
+        elif not self._collections.talk:
+            heading = controls.label("Ask all the files together", "heading")
+            self._turns.addWidget(_block(None, heading, controls.label(_HINT, "muted", wrap=True)))
 
     def _turn(self, exchange: Exchange) -> QWidget:
         deleting = functools.partial(self._collections.delete_exchange, exchange)
-        asked = controls.row(
-            question := controls.label(exchange.question, wrap=True),
-            controls.icon_button("delete", "Delete from the conversation", deleting, 14),
-            margins=(11, 5, 6, 5),
-        )
-        asked.setStretchFactor(question, 1)
-        answered = exchange.answer is not None and exchange.answer.answer is not None
+        delete = controls.icon_button("delete", "Delete from the conversation", deleting, 14)
+        found, answered = exchange.answer, wording.found_something(exchange)
         answer = controls.markup_label("" if answered else "muted")
         answer.setAccessibleName("Answer")
         answer.setText(markup.answer(exchange))
         answer.linkActivated.connect(lambda at: self._preview.show_exchange(exchange, int(at)))
-        body = controls.column(answer, margins=(11, 0, 6, 0))
-        for note in (
-            *self._staleness(exchange),
-            *(exchange.answer.notes if exchange.answer else ()),
-        ):
-            body.addWidget(controls.label(note, "note", wrap=True))
-        if exchange.answer and exchange.answer.evidence:
+        notes = (*self._staleness(exchange), *(found.notes if found else ()))
+        remarks = [(wording.basis(exchange), "caption"), *((note, "note") for note in notes)]
+        labels = (controls.label(text, look, wrap=True) for text, look in remarks if text)
+        block = _block(_bubble(exchange.question, delete), answer, *labels)
+        if found and found.evidence and (layout := block.layout()):
             showing = functools.partial(self._preview.show_exchange, exchange)
             caption = "Show evidence" if answered else "Show closest pages"
-            body.addLayout(
-                controls.row(controls.button(caption, showing, "quiet"), controls.STRETCH)
-            )
-        return controls.frame("", controls.column(controls.frame("bubble", asked), body))
+            button = controls.button(caption, showing, "quiet")
+            layout.addWidget(controls.frame("", controls.row(4, button, controls.STRETCH)))
+        return block
 
     def _staleness(self, exchange: Exchange) -> list[str]:
         grid = self._collections.grid
         present = {row.content_hash for row in grid.rows} if grid else set()
         gone = [source.name for source in exchange.sources if source.content_hash not in present]
         return [f"Changed or removed since this was asked: {', '.join(gone)}."] if gone else []
+
+
+def _bubble(question: str, *buttons: QWidget) -> QFrame:
+    label = controls.label(question, wrap=True)
+    label.setMinimumHeight(_BUBBLE_LINE)
+    line = controls.row(label, *buttons, margins=(_INDENT, 5, 6, 5))
+    line.setStretchFactor(label, 1)
+    return controls.frame("bubble", line)
+
+
+def _block(bubble: QFrame | None, *lines: QWidget) -> QFrame:
+    body = controls.column(*lines, margins=(_INDENT, 0, 6, 0))
+    return controls.frame("", controls.column(*filter(None, [bubble]), body))
