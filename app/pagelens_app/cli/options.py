@@ -40,7 +40,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add("--top-k", type=int, metavar="K", help="pages to keep (search: 5; ask: chosen each time)")
     add("--ocr-tokens", choices=get_args(OcrTokens), default="selected", help="text for the reader")
     add("--ocr-pages", choices=get_args(OcrPages), default="page-wise", help="for learned tokens")
-    add("--ocr-budget", type=int, metavar="TOKENS", help="most OCR tokens in the selected mode")
+    add("--ocr-budget", type=int, metavar="TOKENS", help="most OCR tokens that the reader gets")
     add("--reference", action="store_true", help="URaG as published, without our additions")
     add("--gpu-tuning", choices=get_args(GpuTuning), default="off", help="untested faster paths")
 
