@@ -160,7 +160,7 @@ class Analyst:
         if found := wanted and listed(wanted, self._sources):
             return _Worked(found.answer, found.listing.items, listing=found.listing)
         calculation = calculator.first_choice()
-        return calculation and _calculated(calculation)
+        return _calculated(calculation) if calculation else None
 
     def _concluded(self, worked: _Worked, evidence: tuple[Evidence, ...]) -> Outcome:
         used = len(self._pages_of(worked.citations))

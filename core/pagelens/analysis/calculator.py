@@ -23,6 +23,7 @@ from pagelens.analysis.working import MOST_NARROWING_WORDS, UnreadableError, Wor
 
 _MOST_READINGS = 16
 _FRACTION_DECIMALS = 3
+_FIGURE_WORDS = 6
 _RELATIVE: dict[Operator, Operator] = {"change": "growth", "fall": "growth", "minus": "relative"}
 _NOT_A_FIGURE = re.compile(
     r"^\W*(why|who|when|where|explain|describe|how (?!much|many|fast|large|big)"
@@ -102,10 +103,13 @@ class Calculator:
 
     def _line_unlike(self, read: str) -> Calculation | None:
         """Asked for the revenue, a reader may give the unearned revenue, or one segment's."""
-        (node, *_), sources = self._readings or [None], self._sources
+        node, sources = next(iter(self._readings), None), self._sources
         named = self._names.named(node.text) if isinstance(node, Quantity) else None
         entry = self._names.glossary[named.key] if named else None
         if not isinstance(node, Quantity) or not isinstance(entry, Item) or self._narrowing(node):
+            return None
+        # "What is goodwill?" may want a definition, and "the dividend" the amount per share.
+        if node.year is None or len(read.split()) > _FIGURE_WORDS or " per " in read:
             return None
         documents = sources.documents_named(phrases.keys(node.text))
         lines = self._items.find(entry, node.year, documents)

@@ -91,7 +91,8 @@ def statements_of(
     likely = [page for page in sources.pages if any(need <= held[page] for need in needs)]
     found: list[FinancialStatement] = []
     for _, same_document in itertools.groupby(likely, key=lambda page: page.ref.document_index):
-        pages, titled = list(same_document), []
+        pages = list(same_document)
+        titled: list[FinancialStatement] = []
         for page in pages:
             titled += _titled(kind, page, titled, sources)
         found += titled
@@ -114,7 +115,8 @@ def _titled(
     is_open = bool(earlier) and _runs_on(kind, earlier[-1], page)
     if not is_open and all(other != kind for _, other, _ in titles):
         return []
-    found, starts = [], [start for start, _, _ in titles]
+    found: list[FinancialStatement] = []
+    starts = [start for start, _, _ in titles]
     for under, figures in itertools.groupby(
         sources.table_figures(page), lambda figure: bisect.bisect(starts, figure.words[0]) - 1
     ):

@@ -151,7 +151,8 @@ def formula_reading(text: str) -> tuple[str, list[str]]:
     }.items():
         text = re.sub(rf"(?i) (?:{words}) ", f" {sign} ", text)
     pieces = re.split(r"([()+*/]| [-−–] )", text.replace("[", "(").replace("]", ")"))
-    formula, named = [], []
+    formula: list[str] = []
+    named: list[str] = []
     for piece in pieces:
         if re.search(r"[^\W\d]", piece):
             formula.append(f"x{len(named)}")

@@ -27,8 +27,8 @@ _LISTED = re.compile(
     re.IGNORECASE,
 )
 _BRIDGE = re.compile(
-    r"(?<=\w) (?:whose|where|when(?= the )|in which|with the (?=\w+est\b|most\b)|than(?= \w+ \w)"
-    r"|compar(?:ed|ing) (?:to|with)|versus|but not)\b",
+    r"(?<=\w) (?:whose|(?:where|when)(?= the )|in which|with the (?=\w+est\b|most\b)"
+    r"|than(?= \w+ \w)|compar(?:ed|ing) (?:to|with)|versus|but not)\b",
     re.IGNORECASE,
 )
 _SETS_SIDE_BY_SIDE = re.compile(
@@ -70,18 +70,17 @@ def questions_in(question: str, names: Names) -> list[str]:
 def searches_for(question: str) -> list[str]:
     """One for each thing that the question compares or links. None if it has one subject."""
     text = "? ".join(instructions.read(question).sentences)
-    if intent_of(text) is Intent.EXPLANATION:
+    if intent_of(text) is not Intent.FACT:
         return []
-    if operation := _operation_in(text):
+    # "What share of voters…" is mostly stated, and is one thing to look for.
+    if (operation := _operation_in(text)) and operation.operator != "share":
         parts = [one.text for one in operation.parts if isinstance(one, Quantity)]
     else:
         parts = _BRIDGE.split(text)
         if len(parts) == 1 and _SETS_SIDE_BY_SIDE.search(text):
             parts = _JOINT.split(text)
-    meaningful = [part for part in parts if set(terms(part)) - phrases.ASKING]
-    distinct = list(
-        dict.fromkeys(" ".join(re.sub(r" ,(?= |$)", " ", part).split()) for part in meaningful)
-    )
+    by_terms = {frozenset(terms(part)) - phrases.ASKING: part for part in parts}
+    distinct = [" ".join(part.replace(" ,", " ").split()) for has, part in by_terms.items() if has]
     return distinct if 1 < len(distinct) <= _MOST_PARTS else []
 
 

@@ -21,7 +21,11 @@ _ASKED_AND_STATED = [
         r"|\bcompar(ed|ing) (to|with)\b",
         _CHANGE,
     ),
-    (r"\b(sum of|combined|collectively)\b", "total combined together aggregate sum"),
+    (
+        r"\b(sum of|combined|collectively)\b"
+        r"|how (much|many) .+ and .+ (together|altogether|in total)\b",
+        "total combined together aggregate sum",
+    ),
     (r"\bratio\b", "ratio"),
     (r"\bmargins?\b", "margin"),
     (r"\bcagr\b", "cagr compound"),

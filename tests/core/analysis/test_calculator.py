@@ -143,6 +143,7 @@ def test_a_line_is_left_to_the_reader_unless_it_misreads(sources):
     calculator = Calculator("What was revenue in 2023?", sources("report"), glossary.load())
     assert calculator.first_choice() is None
     assert calculator.second_choice("$1.2 billion") is None
+    assert calculator.second_choice("$12 per share") is None
     assert calculator.second_choice("70,000 (in thousands)").result == "$1,200 million"
 
 
