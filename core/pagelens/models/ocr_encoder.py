@@ -27,6 +27,7 @@ from pagelens.pdf.words import Word
 MOST_TOKENS = 4096
 """Of OCR text in one pass. Attention's memory grows with their square."""
 _BINS = 100
+_UPDATE_SCALE = 4
 _NEAR, _FAR, _QUESTION, _QUERY = range(4)
 _FIRST_REACH = (6.0, -10.0, 0.0, -10.0)
 """What a local query adds to its attention to each of those, before any training."""
@@ -75,8 +76,9 @@ class OcrEncoder(nn.Module):
             self.reach = nn.Parameter(
                 torch.tensor([[r] * t5.config.num_heads for r in _FIRST_REACH])
             )
-        if design.rank:
-            _add_low_rank_updates(self.t5, design.rank, self._computes_in)
+        for name, layer in list(self.t5.named_modules()):
+            if design.rank and isinstance(layer, nn.Linear):
+                self.t5.set_submodule(name, _LowRank(layer, design.rank, self._computes_in))
         self.to(decoder.device).eval().requires_grad_(False)
 
     @classmethod
@@ -201,14 +203,16 @@ def _box_bins(boxes: Tensor) -> Tensor:
     return (measures * _BINS).long().clamp(0, _BINS - 1) + torch.arange(6) * _BINS
 
 
-def _add_low_rank_updates(t5: nn.Module, rank: int, dtype: torch.dtype) -> None:
-    """The updates are kept in float32, and the frozen layers in the format that they compute in."""
-    from peft import LoraConfig, inject_adapter_in_model
+class _LowRank(nn.Linear):
+    """A frozen layer with a trained update. Not peft's, which would be loaded to answer a question,
+    and with it a library that contacts the hub."""
 
-    layers = {name: module for name, module in t5.named_modules() if isinstance(module, nn.Linear)}
-    config = LoraConfig(r=rank, lora_alpha=4 * rank, target_modules=list(layers))
-    inject_adapter_in_model(config, t5)
-    for name, layer in layers.items():
-        layer.to(dtype)
-        # Autocast narrows the inputs, so peft need not widen them first.
-        t5.get_submodule(name).cast_input_dtype_enabled = False  # type: ignore[assignment]
+    def __init__(self, frozen: nn.Linear, rank: int, dtype: torch.dtype) -> None:
+        super().__init__(frozen.in_features, frozen.out_features, bias=False, device="meta")
+        self.weight = nn.Parameter(frozen.weight.to(dtype))
+        self.lora_down = nn.Linear(self.in_features, rank, bias=False)
+        self.lora_up = nn.Linear(rank, self.out_features, bias=False)
+        nn.init.zeros_(self.lora_up.weight)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return super().forward(inputs) + _UPDATE_SCALE * self.lora_up(self.lora_down(inputs))
