@@ -51,10 +51,11 @@ def supported(
         return None
     odds = [math.exp(sum(w * s for w, s in zip(weights, one, strict=True))) for one in signs]
     chances = [one / (1 + sum(odds)) for one in odds]
-    spellings = max(
-        ([at for at, other in enumerate(found) if is_same(one.text, other.text)] for one in found),
-        key=lambda places: sum(chances[at] for at in places),
+    alike = (
+        [at for at, other in enumerate(found) if other is one or is_same(one.text, other.text)]
+        for one in found
     )
+    spellings = max(alike, key=lambda places: sum(chances[at] for at in places))
     probability = sum(chances[at] for at in spellings)
     best = found[max(spellings, key=chances.__getitem__)]
     statement = best.quote.statements[0]

@@ -77,14 +77,7 @@ def tables(words: Sequence[Word], lines: Sequence[tuple[int, int]]) -> Iterator[
             yield from _rows(words, table)
             table = []
         elif table and _starts_another(cells, table, is_apart):
-            # Lines without figures just above a header are the top of that header.
-            top = len(table)
-            while (
-                not is_apart and top > 1 and _is_wordy(table[top - 1]) and len(table[top - 1]) > 1
-            ):
-                top -= 1
-            if len(table[top - 1]) == 1:
-                top = len(table)
+            top = len(table) if is_apart else _top_of_header(table)
             yield from _rows(words, table[:top])
             table, between = table[top:], []
         table += [*between, cells] if table else [cells]
@@ -130,6 +123,14 @@ def _starts_another(cells: list[Cell], table: list[list[Cell]], is_apart: bool) 
     if any(map(_has_figures, table)) and _names_years(cells):
         return True
     return is_apart and _is_wordy(cells) and len(cells) > max(map(len, table))
+
+
+def _top_of_header(lines: list[list[Cell]]) -> int:
+    """Lines of words between the last row and a line of years are the top of the next header."""
+    top = len(lines)
+    while top > 1 and _is_wordy(lines[top - 1]) and len(lines[top - 2]) > 1:
+        top -= 1
+    return top
 
 
 def _is_wordy(cells: list[Cell]) -> bool:
