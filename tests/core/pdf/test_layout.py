@@ -185,6 +185,17 @@ def test_headings_paragraphs_and_list_items(laid_out):
     )
 
 
+@pytest.mark.parametrize("period", [("ninety", "(90) days"), ("twenty-four", "(24) months")])
+def test_a_figure_in_brackets_after_its_words_starts_no_list_item(laid_out, period):
+    lines = f"Either party may end this agreement with {period[0]}", f"{period[1]} of notice."
+
+    def paint(page):
+        put(page, lines[0], 72, 100)
+        put(page, lines[1], 72, 114)
+
+    assert laid_out(paint) == " ".join(lines)
+
+
 def test_justified_text_has_no_tabs(laid_out):
     text = laid_out(lambda page: pdfs.write(page, f"{LEFT} {RIGHT}", (72, 72, 240, 500), align=3))
     assert text == f"{LEFT} {RIGHT}"

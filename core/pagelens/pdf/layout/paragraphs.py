@@ -10,6 +10,12 @@ from pagelens.pdf.layout.tables import Line
 
 _SENTENCE_END = re.compile(r"[.!?:。！？：][\"”’)]?$")
 _BROKEN_WORD = re.compile(r"([^\W\d_]+)[-‐\xad]$")
+_FIGURE_AFTER_WORDS = re.compile(
+    r"(?:\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred)"
+    r"|\b(?:twen|thir|fou?r|fif|six|seven|eigh|nine)(?:teen|ty))\n\(\d+\) [a-z]",
+    re.IGNORECASE,
+)
+"""A contract's "ninety (90) days" starts no list item where the line breaks inside it."""
 _LETTERS = re.compile(r"[^\W\d_]+")
 # Words that begin compounds far more often than they begin a longer word.
 _COMPOUND_STARTS = frozenset(
@@ -105,6 +111,8 @@ def _between_prose(
     is_full = above.x1 > margin - 5 * size and len(above.words) > 5
     # An icon or a formula in a line pushes it down.
     spaced = gap > usual_gap + ((1.8 if is_full else 0.6) if runs_on else 0.35)
+    if not spaced and _FIGURE_AFTER_WORDS.search(f"{above.text}\n{below.text}"):
+        return " "
     if below.starts_item and (
         ended
         or spaced
