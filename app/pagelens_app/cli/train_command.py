@@ -125,8 +125,11 @@ def _reporter() -> Callable[[dict[str, Any], int], None]:
 
     def report(metrics: dict[str, Any], steps: int) -> None:
         nonlocal due
-        if time.monotonic() >= due or metrics["step"] == steps:
-            print(f"Step {metrics['step']} of {steps}: loss {metrics['loss']:.4f}", file=sys.stderr)
+        step, loss = f"Step {metrics['step']} of {steps}", metrics["loss"]
+        if skipped := metrics["skipped"]:
+            print(f"{step}: {skipped} skipped, for pages that cannot be drawn", file=sys.stderr)
+        if loss is not None and (time.monotonic() >= due or metrics["step"] == steps):
+            print(f"{step}: loss {loss:.4f}", file=sys.stderr)
             due = time.monotonic() + _REPORT_EVERY_S
 
     return report

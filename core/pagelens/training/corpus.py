@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pagelens.answering.question import PageRef
 from pagelens.api import Documents, Library
+from pagelens.errors import InputError
 from pagelens.evaluation.document_files import locate
 from pagelens.evaluation.samples import Sample
 from pagelens.index.page import Page
@@ -53,6 +54,8 @@ class Corpus:
     def example(self, sample: Sample) -> Example:
         every = self._pages(sample.files)
         allowed = [at for at in range(len(every)) if sample.question.scope.allows(PageRef(0, at))]
+        if not allowed:
+            raise InputError(f"{sample.files[0]} has none of the pages that a question is about.")
         evidence = [at for at in allowed if at + 1 in sample.evidence_pages]
         shown = nearest_pages(allowed, evidence, self._max_pages)
         return Example(sample, tuple(every[at] for at in shown), tuple(map(shown.index, evidence)))

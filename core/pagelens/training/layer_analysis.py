@@ -67,14 +67,14 @@ def analyse(
         asked = list(group)
         pages = (as_read(index, corpus, page) for page in corpus.example(asked[0].sample).pages)
         trace = LayerTrace(index.model.backbone, [index.segments(page) for page in pages])
-        for example in asked:
-            seen.append((trace.views(example.sample.question.text), example.evidence))
-            report(len(seen))
+        views = trace.views([example.sample.question.text for example in asked])
+        seen += zip(views, (example.evidence for example in asked), strict=True)
+        report(len(seen))
 
     layers, ranks = [], []
     for at in range(index.model.backbone.decoder.layer_count):
-        ranks.append([_rank(views[at].similarity, evidence) for views, evidence in seen])
-        attended = [(a, e) for views, e in seen if (a := views[at].attention) is not None]
+        ranks.append([_rank(each[at].similarity, evidence) for each, evidence in seen])
+        attended = [(a, e) for each, e in seen if (a := each[at].attention) is not None]
         by_attention = [_rank(weights.sum(dim=0), evidence) for weights, evidence in attended]
         entropies = [attention_entropy(weights) for weights, _ in attended]
         layers.append(

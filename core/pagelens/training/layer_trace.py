@@ -1,7 +1,7 @@
 """What each layer of an untouched backbone makes of some pages and a question."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import torch
@@ -17,11 +17,21 @@ from pagelens.retrieval.reference_prompt import reference_question
 from pagelens.training.retrieval_loss import page_score
 
 _GENERATED_TOKENS = 8
+_QUESTIONS_AT_ONCE = 12
 
 
 class LayerView(NamedTuple):
     attention: Tensor | None  # [generated tokens, pages]; None for a recurrent layer
     similarity: Tensor  # [pages]
+
+
+class _Answered(NamedTuple):
+    """A question and its greedy answer, after the pages."""
+
+    question: Segment
+    states: list[Tensor]
+    """The embeddings, and then each layer's output."""
+    positions: Tensor
 
 
 def attention_entropy(weights: Tensor) -> float:
@@ -54,37 +64,56 @@ class LayerTrace:
         self._states = self._feed(prefix, self._cache)
         self._page_vectors = [self._vectors_of_pages(hidden) for hidden in self._states[1:]]
 
-    def views(self, question: str) -> list[LayerView]:
-        segment, _ = reference_question(self._backbone, question)
-        states, positions = self._answer(segment)
-        # A generated token's attention is that of the position which chose it.
-        rows = slice(self._positions.shape[1] + len(segment) - 1, None)
-        views = []
-        for layer, pages in enumerate(self._page_vectors):
-            hidden = torch.cat([self._states[layer], states[layer]])
-            attention = self._decoder.attention(hidden, positions, layer, rows)
-            asked = normalize(pool_cells(states[layer + 1][: len(segment)], segment.cells), dim=-1)
-            views.append(
-                LayerView(
-                    None if attention is None else page_attention(attention, self._spans).cpu(),
-                    torch.stack([page_score(asked, page) for page in pages]).cpu(),
-                )
+    def views(self, questions: Sequence[str]) -> Iterator[list[LayerView]]:
+        """For each question, a view of each layer."""
+        for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
+            answers = list(map(self._answer, questions[start : start + _QUESTIONS_AT_ONCE]))
+            layers = (
+                map(LayerView, self._attention(answers, at), self._similarities(answers, at))
+                for at in range(self._decoder.layer_count)
             )
-        return views
+            yield from map(list, zip(*map(list, layers), strict=True))
 
-    def _answer(self, question: Segment) -> tuple[list[Tensor], Tensor]:
-        """Every layer's states for the question and its greedy answer, and all positions."""
-        cache, positions, fed = copy.deepcopy(self._cache), self._positions, []
+    def _attention(self, answers: Sequence[_Answered], layer: int) -> list[Tensor | None]:
+        """The pages' keys are most of the work, so the questions follow them all in one row. A
+        softmax that is cut down to the pages and one question, and rescaled, is that question's."""
+        hidden = torch.cat([self._states[layer], *(each.states[layer] for each in answers)])
+        positions = torch.cat([self._positions, *(each.positions for each in answers)], dim=1)
+        prefix = self._positions.shape[1]
+        attention = self._decoder.attention(hidden, positions, layer, slice(prefix, None))
+        if attention is None:
+            return [None] * len(answers)
+        found: list[Tensor | None] = []
+        start = 0
+        for each in answers:
+            end = start + each.positions.shape[1]
+            # A generated token's attention is that of the position which chose it.
+            rows = attention[:, start + len(each.question) - 1 : end]
+            own = torch.cat([rows[..., :prefix], rows[..., prefix + start : prefix + end]], dim=-1)
+            found.append(page_attention(own / own.sum(dim=-1, keepdim=True), self._spans).cpu())
+            start = end
+        return found
+
+    def _similarities(self, answers: Sequence[_Answered], layer: int) -> Iterator[Tensor]:
+        for question, states, _ in answers:
+            asked = normalize(
+                pool_cells(states[layer + 1][: len(question)], question.cells), dim=-1
+            )
+            yield torch.stack([page_score(asked, page) for page in self._page_vectors[layer]]).cpu()
+
+    def _answer(self, text: str) -> _Answered:
+        question, _ = reference_question(self._backbone, text)
+        cache, placed, fed = copy.deepcopy(self._cache), [self._positions], []
         segment = question
         for _ in range(_GENERATED_TOKENS):
-            placed = segment.positions + int(positions.max()) + 1
-            positions = torch.cat([positions, placed], dim=1)
-            fed.append(self._feed(Prompt(segment.embeddings, placed, segment.deepstack), cache))
+            placed.append(segment.positions + int(placed[-1].max()) + 1)
+            fed.append(self._feed(Prompt(segment.embeddings, placed[-1], segment.deepstack), cache))
             token = int(self._decoder.logits(fed[-1][-1][-1]).argmax())
             if token in self._backbone.stop_ids:
                 break
             segment = self._decoder.text_segment([token])
-        return [torch.cat(parts) for parts in zip(*fed, strict=True)], positions
+        states = [torch.cat(parts) for parts in zip(*fed, strict=True)]
+        return _Answered(question, states, torch.cat(placed[1:], dim=1))
 
     def _feed(self, prompt: Prompt, cache: Cache) -> list[Tensor]:
         """The embeddings, and then each layer's output."""

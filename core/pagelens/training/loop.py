@@ -4,6 +4,7 @@ A step's examples and random numbers follow from the seed and the step's number 
 run equals an unbroken one, and several processes equal one.
 """
 
+import contextlib
 import functools
 import time
 from collections import Counter
@@ -15,7 +16,7 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor
 
-from pagelens.errors import PagelensError
+from pagelens.errors import PageError, PagelensError
 from pagelens.training.run_folder import RunFolder
 from pagelens.training.stage import Stage
 
@@ -24,7 +25,7 @@ Report = Callable[[dict[str, Any], int], None]
 
 _MAX_GRADIENT_NORM = 1.0
 _WORK_PER_SAVE = 20
-"""Training goes on for this many times as long as the last save took, and then saves again."""
+_SAVE_EVERY_S = 300
 
 
 def train(stage: Stage, folder: RunFolder, accelerator: Accelerator, report: Report) -> None:
@@ -34,7 +35,7 @@ def train(stage: Stage, folder: RunFolder, accelerator: Accelerator, report: Rep
     groups = [{"params": weights, "name": name} for name, weights in stage.weights().items()]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.0)
     done = folder.restore(optimiser)
-    next_save = 0.0
+    started = next_save = time.monotonic()
 
     @functools.lru_cache(maxsize=1)
     def order(epoch: int) -> Sequence[int]:
@@ -48,11 +49,18 @@ def train(stage: Stage, folder: RunFolder, accelerator: Accelerator, report: Rep
         folder.log(metrics)
         if done < stage.steps and (now := time.monotonic()) >= next_save:
             folder.save(stage, optimiser, done)
-            next_save = now + (1 + _WORK_PER_SAVE) * (time.monotonic() - now)
+            next_save = _next_save(started, now)
         report(metrics, stage.steps)
     if accelerator.is_main_process:
         folder.save(stage, optimiser, done)
     accelerator.wait_for_everyone()
+
+
+def _next_save(run_started: float, save_started: float) -> float:
+    """A kill loses a tenth of the work or five minutes at most, unless saving itself is slow."""
+    now = time.monotonic()
+    at_risk = min(_SAVE_EVERY_S, (now - run_started) / 10)
+    return now + max(at_risk, _WORK_PER_SAVE * (now - save_started))
 
 
 def _step(
@@ -80,11 +88,12 @@ def _step(
         epoch, place = divmod(drawn, len(stage.examples))
         example = stage.examples[order(epoch)[place]]
         torch.manual_seed(int(np.random.SeedSequence([seed, drawn]).generate_state(1)[0]))
-        with torch.enable_grad():
+        # One page that cannot be drawn must not end a run of days, and again at every resumption.
+        with torch.enable_grad(), contextlib.suppress(PageError):
             losses = stage.losses(example, step)
             if losses["loss"].requires_grad:
                 accelerator.backward(losses["loss"] / batch_size)
-        logged.append({name: float(loss.detach()) for name, loss in losses.items()})
+            logged.append({name: float(loss.detach()) for name, loss in losses.items()})
 
     # Summed here, since DistributedDataParallel cannot follow groups that freeze and thaw.
     if accelerator.num_processes > 1:
@@ -96,9 +105,11 @@ def _step(
             f"Training overflowed at step {step + 1}: try a lower --learning-rate in a new folder."
         )
     optimiser.step()
+    logged = accelerator.gather_for_metrics(logged, use_gather_object=True)
     return {
         "step": step + 1,
-        **_means(accelerator.gather_for_metrics(logged, use_gather_object=True)),
+        **(_means(logged) or {"loss": None}),
+        "skipped": batch_size - len(logged),
         "learning_rate": max(rates.values()),
         "gradient_norm": float(norm),
         "seconds": round(time.monotonic() - started, 3),

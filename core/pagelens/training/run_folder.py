@@ -31,12 +31,10 @@ class RunFolder:
         self._conditions = json.loads(json.dumps(conditions, default=str))
         self._is_claimed = False
         self._step = 0
-        if path.is_file() or (any(path.glob("[!.]*")) and not (path / METRICS).exists()):
-            raise InputError(f"{path} holds other files: give --out a new or empty folder.")
-        if (path / STATE).exists():
+        if (path / STATE).is_file():
             self._check_state()
-        elif (path / trained_folder.DESCRIPTION).exists():
-            raise InputError(f"{path} has no {STATE} to resume from: give --out a new folder.")
+        elif path.is_file() or not all(map(_is_left_by_a_first_step, path.glob("[!.]*"))):
+            raise InputError(f"{path} holds other files: give --out a new or empty folder.")
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
@@ -115,6 +113,11 @@ class RunFolder:
                 f"The run in {self.path} had another {', '.join(differing).replace('_', ' ')}: "
                 "repeat its command to resume it, or give --out a new folder."
             )
+
+
+def _is_left_by_a_first_step(file: Path) -> bool:
+    """The state is first saved after one step, so a longer log is somebody else's."""
+    return file.name == METRICS and file.is_file() and len(file.read_bytes().splitlines()) <= 1
 
 
 def _weights(optimiser: torch.optim.Optimizer) -> list[torch.Tensor]:

@@ -9,7 +9,7 @@ from typing import Literal
 import torch
 from accelerate import Accelerator
 
-from pagelens.errors import InputError
+from pagelens.errors import InputError, PagelensError
 from pagelens.index.page_cache import PageCache
 from pagelens.index.page_index import PageIndex
 from pagelens.index.tensor_store import digest
@@ -93,7 +93,13 @@ def run(
         index = load_index(entry, settings, cache, adapter=recipe.stage != "joint")
         torch.manual_seed(recipe.seed)
         setup = Setup(index.model, index, cache, corpus, corpus.samples, recipe)
-        loop.train(pkgutil.resolve_name(_STAGES[recipe.stage])(setup), folder, accelerator, report)
+        stage = pkgutil.resolve_name(_STAGES[recipe.stage])(setup)
+        try:
+            loop.train(stage, folder, accelerator, report)
+        except torch.OutOfMemoryError:
+            raise PagelensError(
+                "The GPU ran out of memory: lower --max-pages or --image-detail, in a new folder."
+            ) from None
     is_main = accelerator.is_main_process
     accelerator.end_training()
     return is_main

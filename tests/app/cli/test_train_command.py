@@ -86,16 +86,18 @@ def test_bad_input_gets_one_sentence(words, tmp_path, capsys, extra, complaint):
     assert complaint in said
 
 
-def test_a_folder_in_use_or_with_a_damaged_state_is_left_alone(words, tmp_path, capsys):
+def test_a_folder_that_is_busy_foreign_or_damaged_is_left_alone(words, tmp_path, capsys):
     out = tmp_path / "out"
     with filelock.FileLock(out / ".lock"):
         assert pagelens("train", "joint", *words, "--out", out) == 2
     assert "Another training run" in capsys.readouterr().err
-    (out / "metrics.jsonl").write_text('{"loss": 1}\n')
+    (out / "metrics.jsonl").write_text('{"loss": 1}\n{"loss": 2}\n')
+    assert pagelens("train", "joint", *words, "--out", out) == 2
+    assert "holds other files" in capsys.readouterr().err
     (out / "resume.safetensors").write_text("cut short")
     assert pagelens("train", "joint", *words, "--out", out) == 2
     assert "is damaged" in capsys.readouterr().err
-    assert metrics(out) == [1]
+    assert metrics(out) == [1, 2]
 
 
 def test_analyze_draws_every_layer_and_picks_one(words, tmp_path, capsys, monkeypatch):

@@ -38,8 +38,7 @@ def test_attention_and_similarity_are_those_of_stock_transformers(tiny, architec
     decoder, question = backbone.decoder, "How many people work there?"
     pages = [word_segment(backbone, fact.split()[:8]) for fact in FACTS[:3]]
     trace = LayerTrace(backbone, [[page] for page in pages])
-    trace.views("Another question, which must leave nothing behind?")
-    views = trace.views(question)
+    _, views, _ = trace.views(["Another, which must leave nothing behind?", question, "Why?"])
 
     stock = decoder.text_model
     stock.set_attn_implementation("eager")

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from pagelens.answering.decoding import prefill
-from pagelens.errors import InputError
+from pagelens.errors import InputError, PageError
 from pagelens.index.run import Run
 from pagelens.models import catalogue, trained_folder
 from pagelens.retrieval import query
@@ -200,6 +200,35 @@ def test_backbones_with_deepstack_or_recurrence_learn_from_page_images(
     scores = torch.stack([page_score(asked.vectors(head), page.vectors(head)) for page in pages])
     torch.testing.assert_close(scores, product_scores(setup, setup.samples[0])[0])
     assert bench.setup(out, JOINT).model.entry.page_tokens == "image"
+
+
+def test_a_page_that_cannot_be_drawn_costs_only_its_question(
+    bench, tiny_model, tmp_path, monkeypatch
+):
+    states_of = FrozenStates.of
+
+    def failing(states, example):
+        if example.sample is bench.corpus.samples[0]:
+            raise PageError("Page 1 cannot be drawn.")
+        return states_of(states, example)
+
+    monkeypatch.setattr(FrozenStates, "of", failing)
+    out = bench.train(tiny_model, Recipe("retrieval", batch_size=1), tmp_path / "out")
+    assert sorted(metrics(out, "skipped")) == [0, 0, 0, 1]
+    assert metrics(out).count(None) == 1
+
+
+def test_recomputing_long_prompts_changes_no_gradient(bench, tiny_model, monkeypatch):
+    stage = JointStage(bench.setup(tiny_model, JOINT))
+    weights = [weight for group in stage.weights().values() for weight in group]
+
+    def gradients():
+        torch.manual_seed(0)
+        return torch.autograd.grad(stage.losses(stage.examples[0], 0)["loss"], weights)
+
+    plain = gradients()
+    monkeypatch.setattr(teacher_forcing, "_RECOMPUTE_ABOVE", 0)
+    torch.testing.assert_close(gradients(), plain)
 
 
 def test_a_finished_run_takes_more_steps_but_no_other_recipe(bench, model, runs, tmp_path):
