@@ -72,7 +72,7 @@ def _step(
     accelerator: Accelerator,
 ) -> dict[str, Any]:
     started, rates, seed = time.monotonic(), stage.rates(step), stage.setup.recipe.seed
-    trained = []
+    trained: list[Tensor] = []
     for group in optimiser.param_groups:
         group["lr"] = rates[group["name"]]
         for weight in group["params"]:

@@ -54,8 +54,8 @@ class RunFolder:
             saved: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
             # Not mapped into memory, since Windows could not then replace the file.
             for key, tensor in load((self.path / STATE).read_bytes()).items():
-                number, name = key.split(".")
-                saved[int(number)][name] = tensor
+                place, name = key.split(".")
+                saved[int(place)][name] = tensor
             for number, weight in enumerate(_weights(optimiser)):
                 weight.data.copy_(saved[number].pop("weight"))
             moments = {number: state for number, state in saved.items() if state}
@@ -86,8 +86,8 @@ class RunFolder:
         trained_folder.describe(aside, entry)
         stage.save(aside)
         # What earlier stages trained comes along, so that the folder needs only the base model.
-        for name in _model_files(entry.trained) if entry.trained else ():
-            if not (aside / name).exists():
+        if entry.trained:
+            for name in {*_model_files(entry.trained)} - {*_model_files(aside)}:
                 (aside / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(entry.trained / name, aside / name)
         # The state goes first, since a rerun makes the rest from it. The description, which marks
