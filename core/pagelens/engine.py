@@ -130,7 +130,7 @@ class Engine:
                 raise error
             is_quantised = self.hardware.precision in ("int8", "nf4")
             precision = self.hardware.precision if is_quantised else "fp32"
-            self.hardware = replace(self.hardware, precision=precision, dtype_name="fp32")  # type: ignore[arg-type]
+            self.hardware = replace(self.hardware, precision=precision, dtype_name="fp32")
             self._pipeline = None
             self.note = (
                 "The model's numbers overflowed, so it now computes in fp32, which is slower."

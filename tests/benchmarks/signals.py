@@ -3,7 +3,6 @@
 python -m tests.benchmarks.signals SAMPLES.json DOCUMENTS
 """
 
-import functools
 import itertools
 import json
 import sys
@@ -29,12 +28,24 @@ VARIANTS = {
 TUNING = Path(__file__).parent / "questions" / "everyday_tuning.json"
 
 
+def remembering(relevances):
+    """The variants give the selector mostly the same passages."""
+    known = {}
+
+    def remembered(question, passages, stop=None):
+        new = [passage for passage in passages if (question, passage) not in known]
+        known.update(zip([(question, one) for one in new], relevances(question, new), strict=True))
+        return [known[question, passage] for passage in passages]
+
+    return remembered
+
+
 def main(samples_path, folder):
     tuning = {record["doc_id"] for record in json.loads(TUNING.read_text("utf-8"))}
     samples = [one for one in read_samples(Path(samples_path)) if one.evidence_pages]
     library = Library()
     retriever = library.engine.pipeline.retriever
-    retriever._selector.relevance = functools.cache(retriever._selector.relevance)
+    retriever._selector.relevances = remembering(retriever._selector.relevances)
     rows = defaultdict(lambda: defaultdict(list))
     by_file = itertools.groupby(
         sorted(samples, key=lambda one: one.files), lambda one: one.files[0]

@@ -1,7 +1,7 @@
 """Loads weights from a folder: strictly, from safetensors, and without touching the network."""
 
 import contextlib
-import importlib
+import importlib.util
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -92,7 +92,7 @@ def load_weights(
 
 
 def _nf4(dtype: torch.dtype) -> Any:
-    _import_bitsandbytes_offline()
+    import_bitsandbytes_offline()
     return transformers.BitsAndBytesConfig(
         load_in_4bit=True,
         bnb_4bit_quant_type="nf4",
@@ -102,8 +102,10 @@ def _nf4(dtype: torch.dtype) -> Any:
     )
 
 
-def _import_bitsandbytes_offline() -> None:
+def import_bitsandbytes_offline() -> None:
     """On import it fetches a CPU kernel from the hub, unless `kernels` seems to be missing."""
+    if importlib.util.find_spec("bitsandbytes") is None:
+        return
     kernels = sys.modules.get("kernels")
     sys.modules["kernels"] = None  # type: ignore[assignment]
     try:

@@ -1,7 +1,6 @@
 """URaG's second stage: LoRA on the language model and the head, for finding and answering both."""
 
 import copy
-import importlib.util
 import json
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from torch.nn import Parameter
 from pagelens.errors import InputError
 from pagelens.evaluation.samples import Sample
 from pagelens.models import heads, trained_folder
-from pagelens.models.checkpoint import _import_bitsandbytes_offline, loading
+from pagelens.models.checkpoint import import_bitsandbytes_offline, loading
 from pagelens.models.heads import Head
 from pagelens.models.prompt import Prompt, joined
 from pagelens.models.segment import Segment
@@ -28,9 +27,8 @@ from pagelens.training.stage import Setup, Stage
 from pagelens.training.teacher_forcing import answer_ids, answer_loss, cross_entropy, through
 
 # peft imports bitsandbytes, which left to itself asks the hub for a kernel.
-if importlib.util.find_spec("bitsandbytes"):
-    _import_bitsandbytes_offline()
-import peft
+import_bitsandbytes_offline()
+import peft  # noqa: E402
 
 _RANK, _ALPHA, _DROPOUT = 32, 64, 0.1
 _PREFIX = "base_model.model."

@@ -15,6 +15,7 @@ from pagelens.index.page_index import PageIndex
 from pagelens.index.tensor_store import digest
 from pagelens.models import hardware
 from pagelens.models.catalogue import ModelEntry
+from pagelens.models.checkpoint import import_bitsandbytes_offline
 from pagelens.models.hardware import Hardware
 from pagelens.models.model import load_model
 from pagelens.settings import Settings
@@ -23,6 +24,9 @@ from pagelens.training.corpus import Corpus
 from pagelens.training.recipe import Recipe
 from pagelens.training.run_folder import RunFolder, content_stamp
 from pagelens.training.stage import Setup
+
+# accelerate imports it whenever it unwraps or saves a model.
+import_bitsandbytes_offline()
 
 # By name, so that a stage does not wait for another's libraries to load.
 _STAGES = {

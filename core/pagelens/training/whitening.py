@@ -1,6 +1,6 @@
 """Fits SmolVLM's training-free head on real text.
 
-    python -m pagelens.training.whitening XQUAD_JSON TATQA_JSON OUT.safetensors
+python -m pagelens.training.whitening XQUAD_JSON TATQA_JSON OUT.safetensors
 """
 
 import json
