@@ -53,7 +53,7 @@ def _resemblance(decoder: Decoder, tokens: Tensor, ids: Tensor, shares: Tensor) 
     shares = shares.to(tokens.device)
     importance, shares = shares.amax(dim=1), normalize(shares, p=1)
     distinct, places = ids.unique(return_inverse=True)
-    decoys = torch.randint(decoder.output_head.out_features, (_DECOYS,))
+    decoys = torch.randint(len(decoder.text_model.get_parameter("embed_tokens.weight")), (_DECOYS,))
     candidates = decoder.embed(torch.cat([distinct, decoys])).float()
     own = candidates[places]
     odds = (_SHARPNESS * normalize(tokens) @ normalize(candidates).T).log_softmax(dim=1)
