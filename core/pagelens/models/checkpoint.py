@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.util
+import os
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -28,7 +29,12 @@ _VISION = [
     "model.visual",
 ]
 
-# Its reports and progress bars would reach the user's terminal; faults are raised below instead.
+# oneDNN and torch keep a compiled kernel for each of their last 1,024 shapes. Texts come in every
+# length, so over a long document that would hold a gigabyte, and save no time.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "96")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "96")
+
+# transformers' reports and progress bars would reach the terminal; faults are raised below instead.
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
@@ -84,6 +90,9 @@ def load_weights(
             raise InputError(f"The model in {folder} {fault} the weight {min(keys)}.")
     if hardware.precision == "int8":
         int8.quantise(model, dtype, [m for name, m in model.named_modules() if name in _VISION])
+        # One weight that stayed in the file's mapping would keep all the replaced ones in memory.
+        for parameter in model.parameters():
+            parameter.data = parameter.data.clone()
     if widens:
         widen(model)
     if quantise:

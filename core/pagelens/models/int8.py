@@ -22,8 +22,8 @@ _BLOCK = 64
 _PEAK = 127
 _ZERO = 128
 """Inputs are unsigned, since oneDNN has fast kernels only for those."""
-_ROWS_AT_ONCE = 256
-"""Of a weight, while it is converted. So many stay in the processor's cache."""
+_ROWS_AT_ONCE = 4096
+"""Of a weight, while it is converted. Each step waits for every core, so steps are few."""
 _FEWEST_OUTPUTS = 16
 """A narrower layer is a model's final score, which costs nothing and should be exact."""
 

@@ -47,10 +47,10 @@ class Networks:
             thresh=0.3,
             box_thresh=0.6,
             unclip_ratio=1.5,
-            **_engine(cores()),
+            **_engine(cores(), keep_memory=False),
         )
         self._recogniser = TextRecognition(
-            model_name=recogniser[0], model_dir=recogniser[1], **_engine(1)
+            model_name=recogniser[0], model_dir=recogniser[1], **_engine(1, keep_memory=True)
         )
         # It would pad every line to 320 pixels, and a table's cells are a third of that.
         resizing = self._recogniser.paddlex_predictor.pre_tfs["ReisizeNorm"]
@@ -118,9 +118,10 @@ def cores() -> int:
     return min(count, _MOST_CORES)
 
 
-def _engine(threads: int) -> dict:
+def _engine(threads: int, keep_memory: bool) -> dict:
     config = {
         "intra_op_num_threads": threads,
+        "enable_cpu_mem_arena": keep_memory,
         "enable_mem_pattern": False,
     }
     return {"engine": "onnxruntime", "device": "cpu", "engine_config": config}

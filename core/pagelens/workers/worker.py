@@ -170,7 +170,7 @@ class _Process:
         self.pid = self._popen.pid
         if background:
             with contextlib.suppress(psutil.Error):
-                psutil.Process(self.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
+                psutil.Process(self.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
         self._logger = threading.Thread(target=self._log_output, args=(module,), daemon=True)
         self._logger.start()
 

@@ -94,7 +94,7 @@ def run(folder, home, llama_bench, like_a_laptop=False):
     _, stock_gb, stock = apart(cpu_baselines.stock, *asked, env=env)
     rows = [
         _row("Question to answer, s", we["question_s"], "stock", stock["question_s"]),
-        _row("", we["question_s"], "stock, one tile a page", stock["untiled_s"]),
+        _row("Question to answer, s", we["question_s"], "stock, untiled", stock["untiled_s"]),
         _row("Evidence at 468 pages, s", we["evidence_s"], "stock's prefill", stock["prefill_s"]),
         _row("Prefill, tokens/s", we["prefill"], "stock", PROMPT_TOKENS / stock["prefill_s"]),
         _row("Decoding real answers, tokens/s", we["decoding"], "stock", stock["decoding"]),
@@ -107,9 +107,11 @@ def run(folder, home, llama_bench, like_a_laptop=False):
     else:
         print("llama.cpp is left out: pass --llama-bench.", file=sys.stderr)
     rows.append(_row("Peak memory, GB", our_gb, "stock", stock_gb))
-    print_table(["", "Pagelens", "Against", "", "Ratio"], rows)
+    print_table(["", "Pagelens", "Against", "", "Ratio"], filter(None, rows))
 
 
 def _row(what, we, peer, they):
+    if they is None:
+        return None
     ratio = we / they if what.endswith("/s") else they / we
     return [what, f"{we:.3g}", peer, f"{they:.3g}", f"{ratio:.1f}x"]

@@ -46,7 +46,8 @@ def stock(path, page_numbers, question, has_bf16):
         "prefill_s": prefill_s,
         "decoding": _DECODED_TOKENS / decoding_s,
         "untiled_s": seconds_of(lambda: answer(do_image_splitting=False)),
-        "question_s": seconds_of(answer),
+        # Its default of a dozen tiles a page takes many minutes without bf16.
+        "question_s": seconds_of(answer) if has_bf16 else None,
     }
 
 

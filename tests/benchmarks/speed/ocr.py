@@ -5,6 +5,7 @@ are turned into scans, so that their words are known. The real deck's are not, s
 share of PaddleOCR's words.
 """
 
+import re
 import time
 from collections import Counter
 from pathlib import Path
@@ -76,7 +77,9 @@ def _timed(read, paths):
 
 
 def _accuracy(text, truth):
-    found, true = (Counter(one.replace("’", "'").split()) for one in (text, truth))
+    # Pagelens mends words that a line's end has broken, and sets "$" beside its figure.
+    mended = (re.sub(r"(?i)(?<=[a-z])-\s*(?=[a-z])|(?<=\$)\s+", "", one) for one in (text, truth))
+    found, true = (Counter(one.replace("’", "'").split()) for one in mended)
     return (found & true).total() / true.total()
 
 
