@@ -136,7 +136,9 @@ class User:
 
         def candidates():
             buttons = (within or self._in_front()).findChildren(QAbstractButton)
-            return [b for b in buttons if b.isVisible() and name in (b.text(), b.accessibleName())]
+            # A new row of a scrolled list is visible before the layout has made room for it.
+            shown = [b for b in buttons if b.isVisible() and b.rect().contains(8, 1)]
+            return [b for b in shown if name in (b.text(), b.accessibleName())]
 
         button = self.until(candidates)[0]
         self.click(button, QPoint(8, button.height() // 2))
