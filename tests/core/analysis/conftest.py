@@ -18,7 +18,7 @@ DOCUMENTS = {
 }
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def sources(tmp_path_factory):
     """Makes the sources of one question, from the names of documents."""
     folder = tmp_path_factory.mktemp("analysis")

@@ -7,7 +7,7 @@ from tests.trainings import bench_in
 __all__ = ["tiny"]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def bench(tmp_path_factory):
     with bench_in(tmp_path_factory.mktemp("bench")) as made:
         yield made
