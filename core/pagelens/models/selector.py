@@ -23,9 +23,6 @@ class Selector:
         self._model = load_encoder(BertForSequenceClassification, folder, hardware)
         self._device = hardware.device
 
-    def relevance(self, question: str, passage: str) -> float:
-        return self.relevances(question, [passage])[0]
-
     def relevances(
         self, question: str, passages: Sequence[str], stop: threading.Event | None = None
     ) -> list[float]:
