@@ -1,16 +1,15 @@
-"""One question's way through a loaded model: pages, retrieval, evidence, reading, verdict."""
+"""A loaded model's parts, and both ends of a question: the pages it may use, and its result."""
 
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pagelens.analysis.analyst import Analyst, Gathered, Outcome
 from pagelens.answering import notes
 from pagelens.answering.answer import Answer, Draft, Ranking, Timings
 from pagelens.answering.answerer import Answerer
 from pagelens.answering.follow_ups import standalone
-from pagelens.answering.question import PageRef, Question
+from pagelens.answering.question import PageRef, Question, Scope
 from pagelens.errors import InputError, check_stop
 from pagelens.index.indexer import Indexer
 from pagelens.index.page import Page
@@ -25,6 +24,7 @@ from pagelens.models.selector import Selector
 from pagelens.pdf.geometry import WHOLE_PAGE
 from pagelens.retrieval.query import meaningful_words
 from pagelens.retrieval.retriever import Request, Retriever
+from pagelens.router import Gathered, Outcome, Router
 from pagelens.settings import Settings
 
 _CATCHING_UP_S = 1.5
@@ -54,8 +54,8 @@ class Pipeline:
     ) -> Ranking:
         started = time.perf_counter()
         request = self._request(transcripts, question, settings, stop)
-        analyst = Analyst(self.retriever, self.indexer.pages, request, question.text)
-        return self._ranking(transcripts, question, request, analyst.search(), started)
+        gathered = self._router(request, question, settings).search()
+        return self._ranking(transcripts, question, request, gathered, started)
 
     def ask(
         self,
@@ -64,44 +64,29 @@ class Pipeline:
         settings: Settings,
         stop: threading.Event | None,
     ) -> Iterator[Ranking | Draft | Answer]:
+        """A Ranking as soon as the pages are known, then Drafts, then the Answer."""
         started, first_token_s = time.perf_counter(), None
         request = self._request(transcripts, question, settings, stop)
-        analyst = Analyst(self.retriever, self.indexer.pages, request, question.text)
-        events = analyst.answer(self.answerer, settings)
-        gathered = next(events)
-        assert isinstance(gathered, Gathered)
-        ranking = self._ranking(transcripts, question, request, gathered, started)
-        yield ranking
-
-        for event in events:
+        router = self._router(request, question, settings)
+        for event in router.answer():
+            if isinstance(event, Gathered):
+                ranking = self._ranking(transcripts, question, request, event, started)
+                yield ranking
+                continue
             first_token_s = first_token_s or time.perf_counter() - started
             if isinstance(event, Draft):
                 yield event
-            if not isinstance(event, Outcome):
                 continue
             for transcript in transcripts:
                 transcript.document.check_unchanged()
             seconds = time.perf_counter() - started
-            final = replace(
-                ranking,
-                evidence=event.evidence,
-                notes=(*ranking.notes, *analyst.notes, *filter(None, [event.note])),
-                timings=Timings(ranking.timings.evidence_s, seconds, first_token_s),
-            )
-            yield Answer(
-                **vars(final),
-                status="not_found" if event.answer is None else "answered",
-                answer=event.answer,
-                calculation=event.calculation,
-                listing=event.listing,
-                parts=event.parts,
-                pages_used=event.pages_used,
-                pages_searched=sum(
-                    question.scope.allows(PageRef(index, page_index))
-                    for index, transcript in enumerate(transcripts)
-                    for page_index in range(transcript.document.page_count)
-                ),
-            )
+            timings = Timings(ranking.timings.evidence_s, seconds, first_token_s)
+            ranking = replace(ranking, notes=(*ranking.notes, *router.notes), timings=timings)
+            yield _answer(ranking, event, _pages_in_scope(transcripts, question.scope))
+
+    def _router(self, request: Request, question: Question, settings: Settings) -> Router:
+        index = self.indexer.pages
+        return Router(self.retriever, self.answerer, index, request, settings, question.text)
 
     def _request(
         self,
@@ -110,6 +95,7 @@ class Pipeline:
         settings: Settings,
         stop: threading.Event | None,
     ) -> Request:
+        """The question as it stands alone, with those of its pages whose words are known."""
         scope, deadline = question.scope, time.monotonic() + _CATCHING_UP_S
         clip = scope.region[1] if scope.region else WHOLE_PAGE
         pages: list[Page] = []
@@ -175,3 +161,25 @@ class Pipeline:
     def _progress(self, transcripts: Sequence[Transcript]) -> tuple[int, int]:
         done = sum(min(self.indexer.progress(one)[0], one.progress.finished) for one in transcripts)
         return done, sum(one.document.page_count for one in transcripts)
+
+
+def _answer(ranking: Ranking, outcome: Outcome, pages_searched: int) -> Answer:
+    said = (*ranking.notes, outcome.note) if outcome.note else ranking.notes
+    return Answer(
+        **vars(replace(ranking, evidence=outcome.evidence, notes=said)),
+        status="not_found" if outcome.answer is None else "answered",
+        answer=outcome.answer,
+        calculation=outcome.calculation,
+        listing=outcome.listing,
+        parts=outcome.parts,
+        pages_used=outcome.pages_used,
+        pages_searched=pages_searched,
+    )
+
+
+def _pages_in_scope(transcripts: Sequence[Transcript], scope: Scope) -> int:
+    return sum(
+        scope.allows(PageRef(document_index, page_index))
+        for document_index, transcript in enumerate(transcripts)
+        for page_index in range(transcript.document.page_count)
+    )

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Literal
 
 from pagelens.analysis import formulas, numbers
+from pagelens.answering.question import PageRef
 from pagelens.pdf.geometry import Box
 
 Kind = Literal["amount", "ratio", "percent", "points", "days", "highest", "lowest"]
@@ -23,6 +24,10 @@ class Citation:
     span: tuple[int, int] | None = None
     """The characters of `passage` that are lit up, if it is not all."""
 
+    @property
+    def ref(self) -> PageRef:
+        return PageRef(self.document_index, self.page - 1)
+
 
 @dataclass(frozen=True)
 class Operand:
@@ -31,7 +36,7 @@ class Operand:
     name: str
     """As the page labels it."""
     period: str
-    """Its year, else its column's header, else nothing."""
+    """Its year, or nothing."""
     value: str | None
     """Exact digits in `scale`, such as "-848.5". None where it was not found."""
     unit: str = ""

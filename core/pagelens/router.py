@@ -1,4 +1,4 @@
-"""Chooses a question's way: through every page, by calculation, in parts, or to the reader."""
+"""Chooses a question's way: a summary, parts, a complete list, a calculation, or the reader."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -33,6 +33,8 @@ _PAGES_A_PART = 2
 
 
 class Gathered(NamedTuple):
+    """The pages, as soon as they are known."""
+
     retrieved: Retrieved
     evidence: tuple[Evidence, ...]
 
@@ -56,18 +58,24 @@ class _Worked(NamedTuple):
     listing: Listing | None = None
 
 
-Events = Iterator[Gathered | Draft | Outcome]
+Event = Gathered | Draft | Outcome
 
 
-class Analyst:
+class Router:
     """Lives for one question. `typed` is that question as the user sees it."""
 
     def __init__(
-        self, retriever: Retriever, index: PageIndex, request: Request, typed: str
+        self,
+        retriever: Retriever,
+        answerer: Answerer,
+        index: PageIndex,
+        request: Request,
+        settings: Settings,
+        typed: str,
     ) -> None:
         self.notes: list[str] = []
-        self._steps = Steps(retriever, index)
-        self._index, self._request, self._typed = index, request, typed
+        self._steps, self._answerer, self._index = Steps(retriever, index), answerer, index
+        self._request, self._settings, self._typed = request, settings, typed
         self._sources = Sources(request.pages, self._holds, request.stop)
         try:
             self._glossary = {} if request.reference else glossary.load()
@@ -77,78 +85,69 @@ class Analyst:
             self.notes.append(f"{error} Until it is mended, no named measure is calculated.")
 
     def search(self) -> Gathered:
+        """The pages that a list or a calculation cites lead the retrieved ones."""
         request = self._request
         worked = self._worked(request.text, self._calculator(request.text))
         if worked is None:
             return self._shown(self._steps.retrieve(request))
         retrieved = self._steps.with_leading(request, self._pages_of(worked.citations))
-        kept = {(one.page.ref.document_index, one.page.index + 1) for one in retrieved.kept}
-        return self._shown(
-            retrieved, [c for c in worked.citations if (c.document_index, c.page) in kept]
-        )
+        kept = {one.page.ref for one in retrieved.kept}
+        return self._shown(retrieved, [one for one in worked.citations if one.ref in kept])
 
-    def answer(self, answerer: Answerer, settings: Settings) -> Events:
+    def answer(self) -> Iterator[Event]:
         """What was gathered, then drafts, then the outcome."""
         request = self._request
-        if intent_of(request.text) is Intent.SUMMARY and not request.reference:
+        if request.reference:
+            yield from self._by_the_reader(request, None)
+        elif intent_of(request.text) is Intent.SUMMARY:
             retrieved, verdict = summarise(request, self._index)
             yield self._shown(retrieved)
-            yield self._read(retrieved, verdict)
-        elif not request.reference and (parts := questions_in(request.text, Names(self._glossary))):
-            yield from self._in_parts(parts, answerer, settings)
+            yield self._of_verdict(retrieved, verdict)
+        elif parts := questions_in(request.text, Names(self._glossary)):
+            yield from self._in_parts(parts)
         else:
-            yield from self._answer(request, answerer, settings)
+            yield from self._as_one(request)
 
-    def _answer(self, request: Request, answerer: Answerer, settings: Settings) -> Events:
+    def _as_one(self, request: Request) -> Iterator[Event]:
         calculator = self._calculator(request.text)
         if worked := self._worked(request.text, calculator):
-            gather = self._steps.with_leading if worked.answer is None else self._steps.only
-            gathered = self._shown(
-                gather(request, self._pages_of(worked.citations)), worked.citations
-            )
-            yield gathered
-            yield self._concluded(worked, gathered.evidence)
-            return
+            yield from self._by_code(request, worked)
+        else:
+            yield from self._by_the_reader(request, calculator)
+
+    def _by_the_reader(self, request: Request, calculator: Calculator | None) -> Iterator[Event]:
+        """The way of most questions. The calculator may step in where the reader fails."""
         retrieved = self._steps.retrieve(request)
         yield self._shown(retrieved)
-        for step in answerer.answer(request.text, retrieved, settings, request.stop):
+        for step in self._answerer.answer(request.text, retrieved, self._settings, request.stop):
             if isinstance(step, Draft):
                 yield step
             elif calculator and (offer := calculator.second_choice(step.answer)):
                 worked = _calculated(offer)
-                yield self._concluded(worked, self._shown(retrieved, worked.citations).evidence)
+                yield self._of_work(worked, self._shown(retrieved, worked.citations).evidence)
             else:
-                yield self._read(retrieved, step)
+                yield self._of_verdict(retrieved, step)
 
-    def _in_parts(self, questions: Sequence[str], answerer: Answerer, settings: Settings) -> Events:
-        """An answer to one half must not pass for an answer to the whole."""
+    def _by_code(self, request: Request, worked: _Worked) -> Iterator[Event]:
+        """Without a result, the closest pages are shown too."""
+        gather = self._steps.with_leading if worked.answer is None else self._steps.only
+        gathered = self._shown(gather(request, self._pages_of(worked.citations)), worked.citations)
+        yield gathered
+        yield self._of_work(worked, gathered.evidence)
+
+    def _in_parts(self, questions: Sequence[str]) -> Iterator[Event]:
+        """Each part may follow up on those before it. The first one's pages are shown meanwhile."""
         parts: list[Part] = []
         outcomes: list[Outcome] = []
         for question in questions:
             text = standalone(question, [Turn(part.question, part.answer) for part in parts])
-            for event in self._answer(replace(self._request, text=text), answerer, settings):
-                if isinstance(event, Outcome):
-                    outcomes.append(event)
-                elif isinstance(event, Gathered) and not parts:
+            for event in self._as_one(replace(self._request, text=text)):
+                if isinstance(event, Gathered) and not parts:
                     yield event
-            last = outcomes[-1]
-            used = [one for one in last.evidence if one.answer_span] or last.evidence[:1]
-            own = map(citation_of, used if last.answer or last.calculation else ())
-            parts.append(Part(text, last.answer, tuple(own), last.calculation))
-        citations = [citation for part in parts for citation in part.citations]
-        cited = {(one.document_index, one.page) for one in citations}
-        closest = [one for outcome in outcomes for one in outcome.evidence[:_PAGES_A_PART]]
-        evidence = sorted(closest, key=lambda one: -one.score)
-        answers = [part.answer for part in parts if part.answer]
-        yield Outcome(
-            answer="; ".join(answers) if len(answers) == len(parts) else None,
-            evidence=with_cited(evidence, citations, self._request.pages)[
-                : self._request.k and max(self._request.k, len(cited))
-            ],
-            pages_used=len(cited),
-            note=" ".join(dict.fromkeys(one.note for one in outcomes if one.note)) or None,
-            parts=tuple(parts),
-        )
+                elif isinstance(event, Outcome):
+                    outcomes.append(event)
+                    parts.append(_as_a_part(text, event))
+        yield _joined(parts, outcomes, self._request)
 
     def _calculator(self, text: str) -> Calculator | None:
         return None if self._request.reference else Calculator(text, self._sources, self._glossary)
@@ -162,7 +161,7 @@ class Analyst:
         calculation = calculator.first_choice()
         return _calculated(calculation) if calculation else None
 
-    def _concluded(self, worked: _Worked, evidence: tuple[Evidence, ...]) -> Outcome:
+    def _of_work(self, worked: _Worked, evidence: tuple[Evidence, ...]) -> Outcome:
         used = len(self._pages_of(worked.citations))
         if worked.listing:
             transcripts = {page.transcript for page in self._request.pages}
@@ -174,7 +173,7 @@ class Analyst:
             )
         return Outcome(worked.answer, evidence, used, None, worked.calculation, worked.listing)
 
-    def _read(self, retrieved: Retrieved, verdict: Verdict) -> Outcome:
+    def _of_verdict(self, retrieved: Retrieved, verdict: Verdict) -> Outcome:
         quoted = {quote.ranked.page for quote in verdict.quotes}
         used = (len(quoted) or len(retrieved.kept)) if verdict.answer else 0
         evidence = evidence_for(self._typed, retrieved, verdict.quotes)
@@ -185,8 +184,8 @@ class Analyst:
         return Gathered(retrieved, with_cited(evidence, citations, self._request.pages))
 
     def _pages_of(self, citations: Sequence[Citation]) -> list[Page]:
-        pages = {(page.ref.document_index, page.index + 1): page for page in self._request.pages}
-        return list(dict.fromkeys(pages[one.document_index, one.page] for one in citations))
+        pages = {page.ref: page for page in self._request.pages}
+        return list(dict.fromkeys(pages[one.ref] for one in citations))
 
     def _holds(self, page: Page, terms: Sequence[str]) -> list[bool]:
         hashes = self._index.terms(page.fresh()).hashes
@@ -196,3 +195,25 @@ class Analyst:
 def _calculated(calculation: Calculation) -> _Worked:
     citations = tuple(one.citation for one in calculation.operands if one.citation)
     return _Worked(calculation.result, citations, calculation)
+
+
+def _as_a_part(question: str, outcome: Outcome) -> Part:
+    used = [one for one in outcome.evidence if one.answer_span] or outcome.evidence[:1]
+    citations = map(citation_of, used if outcome.answer or outcome.calculation else ())
+    return Part(question, outcome.answer, tuple(citations), outcome.calculation)
+
+
+def _joined(parts: Sequence[Part], outcomes: Sequence[Outcome], request: Request) -> Outcome:
+    """An answer to one half must not pass for an answer to the whole."""
+    citations = [citation for part in parts for citation in part.citations]
+    cited = {one.ref for one in citations}
+    closest = [one for outcome in outcomes for one in outcome.evidence[:_PAGES_A_PART]]
+    evidence = with_cited(sorted(closest, key=lambda one: -one.score), citations, request.pages)
+    answers = [part.answer for part in parts if part.answer]
+    return Outcome(
+        answer="; ".join(answers) if len(answers) == len(parts) else None,
+        evidence=evidence[: max(request.k, len(cited))] if request.k else evidence,
+        pages_used=len(cited),
+        note=" ".join(dict.fromkeys(one.note for one in outcomes if one.note)) or None,
+        parts=tuple(parts),
+    )
