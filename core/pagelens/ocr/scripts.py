@@ -31,6 +31,7 @@ class Network(NamedTuple):
 
 _FILES = ("inference.onnx", "inference.yml")
 DETECTOR = Network("PP-OCRv6_small_det", 10, "finds the lines of text in scans")
+# PaddleOCR's `latin` has no Latin letter that the default lacks, and neither spells Vietnamese.
 _RECOGNISERS = {
     "default": ("Latin, Chinese and Japanese", "PP-OCRv6_small_rec", 21),
     "arabic": ("Arabic, Persian and Urdu", "arabic_PP-OCRv5_mobile_rec", 8),
@@ -38,7 +39,6 @@ _RECOGNISERS = {
     "devanagari": ("Devanagari", "devanagari_PP-OCRv5_mobile_rec", 8),
     "greek": ("Greek", "el_PP-OCRv5_mobile_rec", 8),
     "korean": ("Korean", "korean_PP-OCRv5_mobile_rec", 13),
-    "latin": ("Vietnamese and other accented Latin", "latin_PP-OCRv5_mobile_rec", 8),
     "tamil": ("Tamil", "ta_PP-OCRv5_mobile_rec", 8),
     "telugu": ("Telugu", "te_PP-OCRv5_mobile_rec", 8),
     "thai": ("Thai", "th_PP-OCRv5_mobile_rec", 8),

@@ -2,15 +2,26 @@
 
 import functools
 import math
+import os
+import tempfile
+import traceback
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from PIL import Image
 
-from pagelens.ocr import lines
-from pagelens.ocr.networks import LineReading, Networks, cores, extent
+from pagelens.errors import PageError
 from pagelens.pdf.reading import Rect, Token
+
+# On import PaddleX makes folders for its own downloads, by default in the user's home.
+with tempfile.TemporaryDirectory(prefix="pagelens-") as _unused:
+    os.environ["PADDLE_PDX_CACHE_HOME"] = _unused
+    try:
+        from pagelens.ocr import lines
+        from pagelens.ocr.networks import LineReading, Networks, cores, extent
+    except ImportError as error:
+        raise PageError(f"OCR needs a library that is not installed ({error}).") from None
 
 _DETECTOR_SCALE = 0.45
 _FINE_SCALE = 0.75
@@ -21,7 +32,6 @@ _DETECTOR_PIXELS = 850_000
 _STRIP_OVERLAP = 90
 _SAMPLE_LINES = 4
 
-_load = functools.lru_cache(1)(Networks)
 _threads = ThreadPoolExecutor(cores())
 """A line is too small to share between cores, so each core reads lines of its own."""
 
@@ -58,6 +68,18 @@ def recognise(
         quads = _uncovered([_turn_back(quad, turns, upright.shape) for quad in found], covered)
     read = list(_threads.map(functools.partial(_read_line, reader), quads))
     return lines.to_tokens(read, 90.0 * turns)
+
+
+@functools.lru_cache(1)
+def _load(detector: tuple[str, str], recogniser: tuple[str, str]) -> Networks:
+    try:
+        return Networks(detector, recogniser)
+    except Exception as error:  # onnxruntime, YAML and PaddleX each raise kinds of their own.
+        traceback.print_exc()
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise PageError(
+            f"The OCR models in {detector[1]} and {recogniser[1]} cannot be loaded ({cause})."
+        ) from None
 
 
 def _detect(networks: Networks, image: np.ndarray, scale: float) -> list[np.ndarray]:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import shutil
 import threading
 
 import pymupdf
@@ -252,6 +253,21 @@ def test_neither_a_stop_nor_a_killed_worker_loses_the_page(pdf, recogniser):
             transcript.read(1, stop)
         assert transcript.awaits_ocr(1)
         assert transcript.read(1).text == SENTENCE
+
+
+def test_damaged_models_are_named(pdf, read, ocr_models_folder, tmp_path, monkeypatch):
+    models = shutil.copytree(ocr_models_folder, tmp_path / "models")
+    (models / scripts.DETECTOR.name / "inference.onnx").write_text("version https://git-lfs")
+    monkeypatch.setenv("PAGELENS_OCR_MODELS", str(models))
+    page = read(pdfs.scanned_pdf(pdf, [SENTENCE], size=SMALL))
+    assert re.match(f"The OCR models in {re.escape(str(models))}.* cannot be loaded", page.problem)
+
+
+def test_a_missing_system_library_is_named(pdf, with_ocr, tmp_path, monkeypatch):
+    (tmp_path / "cv2.py").write_text("raise ImportError('libGL.so.1: no such file')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with transcript_of(pdfs.scanned_pdf(pdf, [SENTENCE], size=SMALL)) as transcript:
+        assert "not installed (libGL.so.1" in transcript.read(0).problem
 
 
 def test_each_script_has_a_recogniser_of_its_own():
