@@ -1,5 +1,6 @@
 """Where Pagelens keeps its files. `PAGELENS_HOME` moves them all."""
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -29,6 +30,8 @@ def log_folder() -> Path:
 
 def _private_folder(name: str, default: Path) -> Path:
     home = os.environ.get("PAGELENS_HOME")
-    folder = Path(home).expanduser() / name if home else default
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder = Path(home).expanduser().absolute() / name if home else default
+    # Questions can be answered without it. Whatever then fails to write there says so.
+    with contextlib.suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder

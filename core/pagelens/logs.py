@@ -22,8 +22,13 @@ class _PrivateLog(logging.handlers.RotatingFileHandler):
             opener=lambda path, flags: os.open(path, flags, 0o600),
         )
 
+    def doRollover(self) -> None:
+        """Windows cannot rename a file that a second instance holds, so the log grows meanwhile."""
+        with contextlib.suppress(PermissionError):
+            super().doRollover()
+
     def handleError(self, record: logging.LogRecord) -> None:
-        """A full disk, or a second instance that holds the file, must not fill the terminal."""
+        """A full disk must not fill the terminal."""
         if not isinstance(sys.exception(), OSError):
             super().handleError(record)
 

@@ -53,6 +53,9 @@ class Settings:
             raise InputError(f"The number of pages to keep must be from 1 to {MAX_TOP_K}.")
         if self.ocr_budget is not None and self.ocr_budget < 1:
             raise InputError("The OCR budget must be at least 1 token.")
+        # A cap of nothing would empty the index, OCR and all, and NaN would never trim it.
+        if not self.cache_gb > 0:
+            raise InputError("The index's cap must be more than 0 GB.")
 
     def loads_like(self, other: "Settings") -> bool:
         """Whether one loaded model serves both."""

@@ -20,3 +20,11 @@ def test_the_log_stays_small_and_private(pagelens_home):
     assert len(files) == 3
     assert all(file.st_size <= 1_000_000 for file in files)
     assert sys.platform == "win32" or {file.st_mode & 0o777 for file in files} == {0o600}
+
+
+def test_nothing_is_lost_while_the_log_cannot_be_renamed(pagelens_home):
+    run(
+        "import os, unittest.mock; os.rename = unittest.mock.Mock(side_effect=PermissionError)\n"
+        "for _ in range(12): logging.warning('x' * 100_000)"
+    )
+    assert len((pagelens_home / "logs" / "pagelens.log").read_bytes().splitlines()) == 12

@@ -52,7 +52,7 @@ class PageCache:
 
     def has(self, document: str, tier: Tier, name: str) -> bool:
         path = self._path(document, tier, name)
-        return path in self._memory or path.exists()
+        return path in self._memory or os.access(path, os.R_OK)
 
     def get(self, document: str, tier: Tier, name: str) -> bytes | None:
         path = self._path(document, tier, name)
@@ -126,7 +126,8 @@ class PageCache:
     def _files(self) -> list[tuple[tuple[str, float, float], int, Path]]:
         """Every stored file as (eviction order, size, path). Another instance may delete any."""
         files = []
-        for path in self.folder.glob("*/*"):
+        # Only names like ours: PAGELENS_HOME may have had an index folder of the user's own.
+        for path in self.folder.glob("*/[.0-9]-*"):
             with contextlib.suppress(OSError):
                 stat = path.stat()
                 order = (path.name[0], path.parent.stat().st_mtime, -stat.st_mtime)
@@ -158,11 +159,14 @@ def _checksum(name: str, blob: bytes) -> bytes:
 def _write_atomically(path: Path, content: bytes) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     # The leading dot sorts below every tier, so what a kill leaves behind is evicted first.
-    handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=".")
+    handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=".-")
     try:
         with os.fdopen(handle, "wb") as file:
             file.write(content)
         Path(temporary).replace(path)
     except OSError:
         Path(temporary).unlink(missing_ok=True)
-        raise
+        # Windows will not replace a file that another instance is reading. Its name stands for
+        # its content, so that one serves as well.
+        if not path.exists():
+            raise

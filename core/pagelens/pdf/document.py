@@ -163,8 +163,10 @@ class Document:
     def _describe(self) -> tuple:
         try:
             return self._call(_viewing, "describe", limit_s=limits.FILE_SECONDS)
-        except WorkerError:
-            raise InputError(f"{self.name} is damaged beyond repair.") from None
+        except WorkerError as error:
+            raise InputError(
+                f"{self.name} could not be opened, and may be damaged: the PDF reader {error}."
+            ) from None
 
     def _call_on_page(self, worker: Worker, function: str, page_index: int, *arguments: Any) -> Any:
         if not 0 <= page_index < self.page_count:

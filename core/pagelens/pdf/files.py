@@ -16,6 +16,8 @@ from pagelens.pdf.reading import FileKey
 _KEPT_OPEN = 6
 _STORE_TRIMMED_AT = 140 << 20
 _PAGES_BEFORE_REOPENING = 400
+_READ_WHOLE_BELOW = 32_000_000 if sys.platform == "win32" else 0
+"""Bytes. On Windows nobody can save over, rename or delete a file that MuPDF holds open."""
 _open: OrderedDict[FileKey, tuple[pymupdf.Document, int]] = OrderedDict()
 
 pymupdf.set_messages(stream=sys.stderr)
@@ -34,14 +36,15 @@ def kept_open(key: FileKey) -> pymupdf.Document:
         document = open_file(key)
     _open[key] = document, uses + 1
     if len(_open) > _KEPT_OPEN:
-        close(next(iter(_open)))
+        _release(_open.popitem(last=False)[1][0])
     pymupdf.TOOLS.reset_mupdf_warnings()
     return document
 
 
 def close(key: FileKey) -> None:
-    if key in _open:
-        _release(_open.pop(key)[0])
+    """Also under the keys that it had before something touched it."""
+    for each in [each for each in _open if each.path == key.path]:
+        _release(_open.pop(each)[0])
 
 
 def trim_store() -> None:
@@ -61,10 +64,11 @@ def open_file(key: FileKey) -> pymupdf.Document:
     image_format = _image_format(path)
     with path.open("rb") as file:
         looks_like_pdf = b"%PDF" in file.read(4096)
+    # MuPDF takes names as UTF-8, which a name on Linux need not be.
+    is_unnameable = any("\ud800" <= character <= "\udfff" for character in key.path)
     document = None
     with contextlib.suppress(pymupdf.FileDataError):
-        # MuPDF takes names as UTF-8, which a name on Linux need not be.
-        if any("\ud800" <= character <= "\udfff" for character in key.path):
+        if is_unnameable or path.stat().st_size < _READ_WHOLE_BELOW:
             document = pymupdf.open(stream=path.read_bytes(), filetype=image_format or "pdf")
         else:
             document = pymupdf.open(key.path, filetype=image_format or "pdf")

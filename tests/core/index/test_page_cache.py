@@ -1,5 +1,6 @@
 import os
 import stat
+from pathlib import Path
 
 import pytest
 
@@ -47,6 +48,37 @@ def test_the_least_recently_opened_document_goes_first():
     cache.touch("first")
     cache.put("third", Tier.VECTORS, "page", bytes(4000))
     assert [path.parent.name for path in stored_files(cache)] == ["first", "third"]
+
+
+def test_eviction_spares_files_that_are_not_the_caches():
+    cache = PageCache(cap_gb=1000 / 1e9)
+    theirs = cache.folder / "letters" / "2024.txt"
+    theirs.parent.mkdir()
+    theirs.write_bytes(bytes(3000))
+    cache.put("doc", Tier.WORDS, "one", bytes(3000))
+    assert stored_files(cache) == [theirs]
+
+
+def test_a_folder_that_cannot_be_made_costs_only_the_saving(pagelens_home):
+    pagelens_home.write_text("A file is in the way.")
+    cache = PageCache()
+    cache.put("doc", Tier.WORDS, "one", b"words")
+    assert cache.get("doc", Tier.WORDS, "one") == b"words"
+    assert not cache.has("doc", Tier.WORDS, "two")
+    assert "could not be saved" in cache.write_problem
+
+
+def test_an_entry_that_another_instance_holds_open_is_no_problem(monkeypatch):
+    def refuse_as_windows_does(*_):
+        raise PermissionError(13, "Access is denied")
+
+    cache = PageCache()
+    cache.put("doc", Tier.WORDS, "one", b"words")
+    monkeypatch.setattr(Path, "replace", refuse_as_windows_does)
+    cache.put("doc", Tier.WORDS, "one", b"words")
+    assert (cache.write_problem, len(stored_files(cache))) == (None, 1)
+    cache.put("doc", Tier.WORDS, "two", b"words")
+    assert "Access is denied" in cache.write_problem
 
 
 def test_memory_is_bounded(monkeypatch):
