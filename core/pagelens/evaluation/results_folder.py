@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import hashlib
 import json
+import sys
 from collections.abc import Iterator, Set
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ import pagelens_resources
 from pagelens.errors import InputError, PagelensError
 from pagelens.evaluation.outcome import Outcome, Reply
 from pagelens.evaluation.samples import Sample
+from pagelens.pdf.document import hash_file
 
 
 def digest(value: Any) -> str:
@@ -25,7 +27,9 @@ def digest(value: Any) -> str:
 def code_digest() -> str:
     """Changes with the code, the catalogue and the shipped heads, as a version number may not."""
     files = [*Path(__file__).parents[1].rglob("*.py"), *pagelens_resources.FOLDER.glob("*.*")]
-    return digest(sorted(hashlib.sha256(file.read_bytes()).hexdigest() for file in files))
+    if getattr(sys, "frozen", False):  # The app's code is inside its executable.
+        files.append(Path(sys.executable))
+    return digest(sorted(map(hash_file, files)))
 
 
 class ResultsFolder:

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import functools
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -18,6 +17,8 @@ from pagelens.evaluation.results_folder import ResultsFolder, digest
 from pagelens.evaluation.samples import NOT_ANSWERABLE, Sample
 from pagelens.evaluation.summary import summarise
 from pagelens.models import hardware
+from pagelens.models.catalogue import ModelEntry
+from pagelens.pdf.document import hash_file
 from pagelens.pdf.words import text_of
 from pagelens.settings import Settings
 
@@ -35,16 +36,18 @@ class Evaluation:
         self._with_answers = with_answers
         names = (name for sample in self._samples for name in sample.files)
         self._paths = document_files.locate(names, documents)
-        self._content_hash = functools.cache(self._hash)
+        self._hash_file = functools.cache(hash_file)
 
     def conditions(self, settings: Settings) -> dict[str, Any]:
         """Everything but the documents that shapes a result, with each "auto" resolved."""
         machine = hardware.detect(settings)
-        source = hardware.choose_model(settings).source
+        entry = hardware.choose_model(settings)
+        source = entry.trained or entry.source
         chosen = dataclasses.asdict(settings)
         del chosen["cache_gb"]
         return chosen | {
             "model": str(source) if isinstance(source, Path) else source.repo,
+            "weights": _weights_digest(entry),
             "device": machine.device,
             "precision": machine.precision,
             "retrieval_only": not self._with_answers,
@@ -80,13 +83,10 @@ class Evaluation:
             folder.write("summary.json", summary)
         return summary
 
-    def _hash(self, name: str) -> str:
-        with self._paths[name].open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-
     def _key(self, number: int, sample: Sample) -> str:
         """A question whose document has been replaced is asked again."""
-        return f"{number + 1}-{digest([self._content_hash(name) for name in sample.files])}"
+        hashes = [self._hash_file(self._paths[name]) for name in sample.files]
+        return f"{number + 1}-{digest(hashes)}"
 
     def _open(
         self, library: Library, files: Sequence[str], stack: contextlib.ExitStack
@@ -128,6 +128,17 @@ class Evaluation:
             "with_notes": sum(bool(each.notes) for each in outcomes),
             "groups": groups,
         }
+
+
+def _weights_digest(entry: ModelEntry) -> str | None:
+    """A model in a folder may be trained again under the same name."""
+    stamps = [
+        (file.name, file.stat().st_size, file.stat().st_mtime_ns)
+        for folder in (entry.source, entry.trained)
+        if isinstance(folder, Path)
+        for file in sorted([*folder.glob("*.json"), *folder.glob("*.safetensors")])
+    ]
+    return digest(stamps) if stamps else None
 
 
 def _reply(documents: Documents, answer: Answer) -> Reply:
