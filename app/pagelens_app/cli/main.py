@@ -4,6 +4,7 @@ import argparse
 import atexit
 import functools
 import gc
+import importlib.metadata
 import io
 import logging
 import os
@@ -19,6 +20,7 @@ from pagelens_app.cli import (
     document_commands,
     eval_command,
     grid_command,
+    launcher_command,
     models_command,
     output,
     train_command,
@@ -67,6 +69,11 @@ _COMMANDS = {
         models_command.add_arguments,
         models_command.run,
     ),
+    "launcher": (
+        "add Pagelens to a Linux desktop's menus, or remove it",
+        launcher_command.add_arguments,
+        launcher_command.run,
+    ),
     "eval": ("measure on a benchmark", eval_command.add_arguments, eval_command.run),
     "train": (
         "train a retrieval head, adapters or the OCR encoder",
@@ -83,7 +90,12 @@ _COMMANDS = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message[0].upper()}{message[1:]} (see {self.prog} --help).")
+        raise InputError(_sentence(f"{message} (see {self.prog} --help)"))
+
+
+def _sentence(words: str) -> str:
+    """`str.capitalize` would lower the names in it."""
+    return f"{words[0].upper()}{words[1:]}."
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -93,11 +105,13 @@ def _parser() -> argparse.ArgumentParser:
         description="Ask a long PDF a question, and see the evidence on its pages. "
         "Without a command, the window opens.",
     )
+    version = importlib.metadata.version("pagelens")
+    parser.add_argument("--version", action="version", version=f"Pagelens {version}")
     commands = parser.add_subparsers(
         dest="command", metavar="COMMAND", prog="pagelens", required=True
     )
     for name, (purpose, add_arguments, run) in _COMMANDS.items():
-        command = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        command = commands.add_parser(name, help=purpose, description=_sentence(purpose))
         add_arguments(command)  # type: ignore[operator]
         command.set_defaults(run=run)
     return parser
