@@ -1,20 +1,24 @@
 """The Qt application around the window."""
 
 import logging
+import os
 import signal
 import sys
 
 from PySide6.QtCore import (
     QEvent,
+    QFileSystemWatcher,
     QMessageLogContext,
-    QObject,
+    Qt,
     QTimer,
     QtMsgType,
+    Signal,
     qInstallMessageHandler,
 )
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
+from pagelens_app.window.inbox import ACTIVATION_TOKEN, Inbox
 from pagelens_app.window.main_window import MainWindow
 from pagelens_app.window.responsiveness import Responsiveness
 from pagelens_app.window.state.desk import Desk
@@ -25,23 +29,35 @@ log = logging.getLogger(__name__)
 _HEAD_START_MS = 1500
 
 
-def run(paths: list[str]) -> int:
+class Application(QApplication):
+    file_opened = Signal(str)
+    """macOS sends the files to open as events, and not as arguments."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.file_opened.emit(event.file())
+            return True
+        return super().event(event)
+
+
+def run(paths: list[str], inbox: Inbox) -> int:
     application = create()
     window = start(paths)
     sys.excepthook = lambda kind, error, trace: window.desk.notices.warn(sentence(error))
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: application.quit())
-    if sys.platform == "darwin":
-        application.installEventFilter(_FinderOpens(window))
+    application.file_opened.connect(lambda path: _present(window, [path]))
+    if inbox.is_ours:
+        _serve(inbox, window)
     try:
         return application.exec()
     finally:
         window.desk.shut_down()
 
 
-def create() -> QApplication:
+def create() -> Application:
     qInstallMessageHandler(_log_qt)
-    application = QApplication(sys.argv[:1])
+    application = Application(sys.argv[:1])
     application.setApplicationName("Pagelens")
     application.setDesktopFileName("pagelens")
     Responsiveness(application)
@@ -62,18 +78,22 @@ def start(paths: list[str]) -> MainWindow:
     return window
 
 
-class _FinderOpens(QObject):
-    """macOS sends the files to open as events, and not as arguments."""
+def _serve(inbox: Inbox, window: MainWindow) -> None:
+    def read() -> None:
+        for note in inbox.take():
+            if note.activation_token:
+                os.environ[ACTIVATION_TOKEN] = note.activation_token  # Where Qt looks for it.
+            _present(window, note.paths)
 
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self._opener = window.desk.workspace.opener
+    QFileSystemWatcher([str(inbox.folder)], window).directoryChanged.connect(read)
+    read()
 
-    def eventFilter(self, target: QObject, event: QEvent) -> bool:
-        if isinstance(event, QFileOpenEvent) and event.file():
-            self._opener.open_paths([event.file()])
-            return True
-        return False
+
+def _present(window: MainWindow, paths: list[str]) -> None:
+    window.desk.workspace.opener.open_paths(paths)
+    window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+    window.raise_()
+    window.activateWindow()
 
 
 def _log_qt(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:

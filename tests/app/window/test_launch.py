@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from tests.pdfs import text_pdf
+
 _WATCHED_START = """
 import json, sys
 from PySide6.QtCore import QTimer
@@ -36,6 +38,34 @@ application.start = watched
 sys.exit(launch.main(sys.argv[1:]))
 """
 
+_FILES_ARRIVE = """
+import subprocess, sys
+from PySide6.QtCore import QCoreApplication, QTimer
+from PySide6.QtGui import QFileOpenEvent
+from pagelens_app.window import application, launch
+
+start = application.start
+folder, name, from_finder = sys.argv[1:]
+
+def watched(paths):
+    window = start(paths)
+    window.showMinimized()
+    second = subprocess.Popen([sys.executable, "-m", "pagelens_app", name], cwd=folder)
+
+    def opened():
+        print(window.desk.workspace.current.name, window.isMinimized(), second.wait(), flush=True)
+        if window.desk.workspace.current.name == name:
+            QCoreApplication.sendEvent(QCoreApplication.instance(), QFileOpenEvent(from_finder))
+        else:
+            window.close()
+
+    window.desk.workspace.opener.opened.connect(lambda _: QTimer.singleShot(0, opened))
+    return window
+
+application.start = watched
+sys.exit(launch.main([]))
+"""
+
 
 def run(*arguments, **environment):
     command = [sys.executable, "-c", *map(str, arguments)]
@@ -53,6 +83,13 @@ def test_a_path_opens_sharp_on_a_dense_screen_before_torch_is_imported(report, t
         "pixels_a_unit": 2,
         "title": "report.pdf – Pagelens",
     }
+
+
+def test_the_open_window_takes_files_from_a_second_launch_and_from_the_finder(report, tmp_path):
+    other = text_pdf(tmp_path / "other.pdf", ["Another document."])
+    ran = run(_FILES_ARRIVE, report.parent, report.name, other, HF_HUB_CACHE=str(tmp_path))
+    assert (ran.returncode, ran.stderr) == (0, "")
+    assert ran.stdout.splitlines() == ["report.pdf False 0", "other.pdf False 0"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
