@@ -47,6 +47,10 @@ def _listen(pipe: BinaryIO, requests: queue.SimpleQueue) -> None:
     try:
         while True:
             requests.put(pickle.load(pipe))
+    except EOFError:
+        pass  # The parent has finished, or has gone.
+    except Exception:
+        traceback.print_exc()
     finally:
         os._exit(0)
 

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from pagelens.errors import StoppedError, check_stop
+from pagelens.workers import PYTHON_OPTIONS
 
 log = logging.getLogger(__name__)
 
@@ -158,19 +159,23 @@ class Worker:
 class _Process:
     def __init__(self, module: str, background: bool) -> None:
         self.overrun: str | None = None
+        flags = 0
+        if sys.platform == "win32":
+            # From the start, since a virtual environment's python.exe passes it on to the real one.
+            flags = subprocess.CREATE_NO_WINDOW
+            flags |= subprocess.BELOW_NORMAL_PRIORITY_CLASS if background else 0
         self._popen = subprocess.Popen(
-            # -P keeps files in the user's current folder from shadowing modules.
-            [sys.executable, "-P", "-m", "pagelens.workers.serve", module],
+            [sys.executable, *PYTHON_OPTIONS, module],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=os.environ | _ENVIRONMENT,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=flags,
         )
         self.pid = self._popen.pid
-        if background:
+        if background and sys.platform != "win32":
             with contextlib.suppress(psutil.Error):
-                psutil.Process(self.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
+                psutil.Process(self.pid).nice(15)
         self._logger = threading.Thread(target=self._log_output, args=(module,), daemon=True)
         self._logger.start()
 
