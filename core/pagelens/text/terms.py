@@ -7,8 +7,15 @@ import unicodedata
 
 import Stemmer
 
-_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_PIECE = re.compile(rf"(?P<cjk>[{_CJK}]+)|\d+(?:[.,]\d+)*|[^\W\d_{_CJK}]+")
+_PAIRED = "\u0e01-\u0e3a\u0e40-\u0e4e\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# India's scripts write vowels as marks, which are no letters to `re`.
+_VOWEL_SIGNS = "".join(
+    c for c in map(chr, range(0x900, 0xE00)) if unicodedata.category(c)[0] == "M"
+)
+_LETTERS = rf"[^\W\d_{_PAIRED}]+"
+_PIECE = re.compile(
+    rf"(?P<paired>[{_PAIRED}]+)|\d+(?:[.,]\d+)*|{_LETTERS}(?:[{_VOWEL_SIGNS}]+(?:{_LETTERS})?)*"
+)
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _THOUSANDS = re.compile(r",(?=\d{3}(?!\d))")
 
@@ -32,12 +39,12 @@ _stemmer_lock = threading.Lock()
 
 
 def pieces(text: str) -> list[str]:
-    """Lower-case words and numbers. CJK has no spaces, so it gives overlapping pairs."""
+    """Lower-case words and numbers. CJK and Thai have no spaces, so they give overlapping pairs."""
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
     found = []
     for match in _PIECE.finditer(unicodedata.normalize("NFC", bare)):
         piece = match[0]
-        if match["cjk"]:
+        if match["paired"]:
             found += [piece[start : start + 2] for start in range(max(1, len(piece) - 1))]
         else:
             found.append(_THOUSANDS.sub("", piece))
