@@ -69,6 +69,7 @@ class Indexer:
             self._done.clear()
         else:
             self._done.pop(transcript, None)
+            self.pages.retry_unreadable(transcript.document.content_hash)
 
     def narrow_window(self, pages: int) -> None:
         """Encode fewer pages together from now on, and free the memory of the last run."""

@@ -57,6 +57,10 @@ class PageIndex:
         self._cache = cache
         self._run = Run(model)
 
+    def retry_unreadable(self, document_hash: str) -> None:
+        for place in [place for place in self.unreadable if place[0] == document_hash]:
+            del self.unreadable[place]
+
     def encode_alone(self, segment: Segment, stop: threading.Event | None = None) -> Tensor:
         self._run.rewind(0)
         return self._run.append(segment, stop).vectors

@@ -9,10 +9,11 @@ import pytest
 from pagelens.answering.answer import Answer
 from pagelens.answering.question import Question, Scope
 from pagelens.api import Library
-from pagelens.errors import DocumentChangedError
+from pagelens.errors import DocumentChangedError, PageError
 from pagelens.index import page_cache
 from pagelens.index.run import Run
 from pagelens.models.qwen_vl import Qwen25VL
+from pagelens.pdf.document import Document
 from tests.engines import FACTS, filler
 from tests.pdfs import text_pdf
 
@@ -123,6 +124,21 @@ def test_nothing_of_a_protected_document_reaches_the_disk(tiny_settings, tmp_pat
     path = text_pdf(tmp_path / "a.pdf", FACTS[:3], password="open sesame")
     assert len(searched(tiny_settings, path, "open sesame").evidence) == 3
     assert [path for path in pagelens_home.rglob("*") if path.is_file()] == []
+
+
+def test_a_page_that_could_not_be_drawn_is_tried_again_when_reopened(
+    tiny_settings, tmp_path, monkeypatch
+):
+    def fail(*_, **__):
+        raise PageError("Page 1 could not be read.")
+
+    library, path = Library(tiny_settings), text_pdf(tmp_path / "a.pdf", FACTS[:1])
+    with monkeypatch.context() as patch, library.open(path) as documents:
+        patch.setattr(Document, "render", fail)
+        documents.index()
+        library.engine.release(documents.transcripts[0])
+    with library.open(path) as documents:
+        assert documents.search(STAFF).notes == ()
 
 
 def test_other_image_detail_does_not_reuse_the_index(tiny_settings, tmp_path):
