@@ -76,7 +76,9 @@ def open_file(key: FileKey) -> pymupdf.Document:
         if looks_like_pdf or image_format:
             raise InputError(f"{path.name} is damaged beyond repair.")
         raise InputError(f"{path.name} is not a PDF, nor a PNG, JPEG or TIFF image.")
-    if document.is_encrypted and not document.authenticate(key.password or ""):
+    # A terminal can pass bytes that are not text, which MuPDF's binding refuses.
+    password = (key.password or "").encode(errors="replace").decode()
+    if document.is_encrypted and not document.authenticate(password):
         if key.password:
             raise PasswordError(f"That password does not open {path.name}.")
         raise PasswordError(f"{path.name} needs a password.")
@@ -87,6 +89,11 @@ def open_file(key: FileKey) -> pymupdf.Document:
             f"{path.name} has {document.page_count:,} pages, and the limit is {limits.MAX_PAGES:,}."
         )
     return document
+
+
+def fz_page(page: pymupdf.Page) -> pymupdf.mupdf.FzPage:
+    """For MuPDF's own functions. PyMuPDF may hold either of two kinds."""
+    return page.this if isinstance(page.this, pymupdf.mupdf.FzPage) else page.this.super()
 
 
 def to_display(page: pymupdf.Page) -> pymupdf.Matrix:

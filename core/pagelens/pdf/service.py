@@ -74,10 +74,6 @@ def _labels(document: pymupdf.Document, page_count: int) -> tuple[str, ...]:
     return ("",) * page_count if is_plain else tuple(labels)
 
 
-def _fz_page(page: pymupdf.Page) -> object:
-    return page.this if isinstance(page.this, pymupdf.mupdf.FzPage) else page.this.super()
-
-
 def render(key: FileKey, page_index: int, width: int, height: int, clip: Box) -> bytes:
     page = files.kept_open(key)[page_index]
     x0, y0, x1, y1 = to_rect(clip, page.rect.width, page.rect.height)
@@ -88,7 +84,7 @@ def render(key: FileKey, page_index: int, width: int, height: int, clip: Box) ->
     pixmap = mupdf.fz_new_pixmap(mupdf.fz_device_rgb(), width, height, mupdf.FzSeparations(), 0)
     mupdf.fz_clear_pixmap_with_value(pixmap, 255)
     device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)
-    mupdf.fz_run_page(_fz_page(page), device, mupdf.FzMatrix(*matrix), mupdf.FzCookie())
+    mupdf.fz_run_page(files.fz_page(page), device, mupdf.FzMatrix(*matrix), mupdf.FzCookie())
     mupdf.fz_close_device(device)
     files.trim_store()
     return bytes(pixmap.fz_pixmap_samples_memoryview())

@@ -58,8 +58,9 @@ def test_passwords(pdf):
     pdfs.text_pdf(pdf, ["Secret"], password="sésame")
     with pytest.raises(PasswordError, match="needs a password"):
         Document(pdf)
-    with pytest.raises(PasswordError, match="does not open"):
-        Document(pdf, "wrong")
+    for wrong in ("wrong", "s\udce9same"):
+        with pytest.raises(PasswordError, match="does not open"):
+            Document(pdf, wrong)
     with Document(pdf, "sésame") as document:
         assert document.encrypted
         assert document.read(0).words[0].text == "Secret"

@@ -64,6 +64,17 @@ def test_filled_fields_are_read_beside_their_labels(pdf):
     assert text.splitlines() == ["Vessel\tPetrel", "Home port\tAnsel", "Insured\t☒", "For sale\t☐"]
 
 
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_a_field_with_a_malformed_style_does_not_cost_its_page(pdf, rotation):
+    def paint(page):
+        put(page, "Insured", 72, 100)
+        pdfs.add_field(page, "tick", True, (200, 89, 214, 103))
+        page.parent.xref_set_key(page.first_widget.xref, "DA", "(/Helv 12,5 Tf)")
+        page.set_rotation(rotation)
+
+    assert layer_text(pdfs.drawn_pdf(pdf, paint)).split() == ["Insured", "☒"]
+
+
 def secret(page, **options):
     put(page, "hunter2", 120, 100, **options)
 
