@@ -160,6 +160,17 @@ def _whole_model(name_or_folder: str) -> ModelEntry:
     if not alike:
         known = ", ".join(dict.fromkeys(entry.model_type for entry in entries()))
         raise InputError(f"{folder} holds a model of type {model_type}, and Pagelens runs {known}.")
+    # transformers would act on either, and fetch kernels from the hub to do so.
+    if config.get("quantization_config"):
+        raise InputError(
+            f"{folder} holds quantised weights: choose the original model, "
+            "which Pagelens quantises as it loads."
+        )
+    if (folder / trained_folder.ADAPTER_CONFIG).exists():
+        raise InputError(
+            f"{folder} holds an adapter beside the model: merge it into the weights, "
+            f"and delete {trained_folder.ADAPTER_CONFIG}."
+        )
     weights = [path for path in folder.glob("*.safetensors") if path.is_file()]
     # A URaG checkpoint that has lost its head must fail to load, not pass for a general reader.
     is_urag = "URaG" in str(config.get("architectures")) or any(map(_holds_head, weights))

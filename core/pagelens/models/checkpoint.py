@@ -77,6 +77,8 @@ def load_weights(
             quantization_config=_nf4(dtype) if quantise else None,
             use_safetensors=True,
             local_files_only=True,
+            # Else, on a GPU, transformers fetches code for the layers from the hub and runs it.
+            use_kernels=False,
             output_loading_info=True,
             ignore_mismatched_sizes=True,
         )

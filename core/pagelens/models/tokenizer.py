@@ -25,7 +25,9 @@ class Tokenizer:
         if not any((folder / name).is_file() for name in ("tokenizer.json", "vocab.json")):
             raise InputError(f"The model in {folder} has no tokenizer.json or vocab.json.")
         with loading(folder):
-            return cls(AutoTokenizer.from_pretrained(folder).backend_tokenizer)
+            # Left unsaid, a folder that brings its own code makes transformers ask on stdin.
+            loaded = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        return cls(loaded.backend_tokenizer)
 
     def encode(self, text: str) -> list[int]:
         return self._plain.encode(text).ids

@@ -7,12 +7,18 @@ import pytest
 import torch
 from PIL import Image, ImageDraw
 from safetensors.torch import load_file, save_file
-from transformers import AutoTokenizer, Idefics3ForConditionalGeneration, Idefics3ImageProcessorPil
+from transformers import (
+    AutoTokenizer,
+    Idefics3ForConditionalGeneration,
+    Idefics3ImageProcessorPil,
+    Qwen2_5_VLForConditionalGeneration,
+)
 
 from pagelens.answering.decoding import prefill
 from pagelens.errors import InputError
 from pagelens.index.run import Run
 from pagelens.models import catalogue, hardware
+from pagelens.models.checkpoint import load_weights
 from pagelens.models.model import folder_of, load_model
 from pagelens.models.tokenizer import Tokenizer
 from pagelens.models.word_tokens import word_segment
@@ -151,3 +157,34 @@ def test_a_broken_model_folder_is_refused_in_one_sentence(tiny_model, tmp_path, 
     with pytest.raises(InputError) as refusal:
         loaded(folder)
     assert "\n" not in str(refusal.value)
+
+
+def test_no_layer_is_swapped_for_a_kernel_from_the_hub(tiny_model):
+    """The hub has them only for GPUs, so here the switch is all that shows."""
+    on_cpu = hardware.detect(Settings(device="cpu", precision="fp32"))
+    assert not load_weights(Qwen2_5_VLForConditionalGeneration, tiny_model, on_cpu).use_kernels
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "complaint"),
+    [
+        ("config.json", {"quantization_config": {"quant_method": "fp8"}}, "quantised weights"),
+        ("adapter_config.json", {}, "adapter beside the model"),
+    ],
+)
+def test_a_folder_that_transformers_would_load_its_own_way_is_refused(
+    tmp_path, name, fields, complaint
+):
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "qwen3_vl"}))
+    (tmp_path / name).write_text(json.dumps({"model_type": "qwen3_vl", **fields}))
+    with pytest.raises(InputError, match=complaint):
+        catalogue.find(str(tmp_path))
+
+
+def test_a_tokenizer_that_needs_its_own_code_is_refused_without_a_question(tmp_path, monkeypatch):
+    config = {"tokenizer_class": "Own", "auto_map": {"AutoTokenizer": ["own.Own", None]}}
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(config))
+    (tmp_path / "vocab.json").write_text("{}")
+    monkeypatch.setattr("builtins.input", lambda _: pytest.fail("it asked"))
+    with pytest.raises(InputError, match="custom code"):
+        Tokenizer.load(tmp_path)
