@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass
 
 from pagelens.errors import InputError, PagelensError
-from pagelens.models import catalogue, downloads, hardware, recommendation
+from pagelens.models import catalogue, downloads, hardware, recommendation, stated_use
 from pagelens.models.catalogue import HubModel, ModelEntry
 from pagelens.ocr import scripts
 from pagelens.settings import Settings
@@ -43,11 +43,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="names from the list; download alone takes this machine's default and OCR",
     )
     parser.add_argument("--json", action="store_true", help="print JSON Lines")
+    parser.add_argument(
+        "--use",
+        choices=stated_use.ANSWERS,
+        help="say how you use Pagelens; a GPU's default then is the strongest model permitted",
+    )
     options.add_model_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     names = [*arguments.names, *filter(None, [arguments.model])]
+    settings = options.settings_from(arguments)
+    if arguments.use:
+        stated_use.state(stated_use.ANSWERS[arguments.use])
     if arguments.action == "check":
         for name in names or [None]:
             _check(argparse.Namespace(**{**vars(arguments), "model": name}))
@@ -55,7 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.action == "download":
         from pagelens.models import fetching
 
-        chosen = _named(names or _default_names())
+        chosen = _named(names or _default_names(settings))
         needed = [part for choice in chosen if not choice.present for part in choice.parts]
         fetching.ensure(needed, arguments.accept_licence)
         print(f"Ready: {', '.join(choice.name for choice in chosen)}.", file=sys.stderr)
@@ -67,10 +75,10 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         chosen = _named(names) if names else _choices()
     if arguments.json:
-        for row in _rows([choice.name for choice in chosen]):
+        for row in _rows(chosen, settings):
             print(json.dumps(row))
     elif arguments.action == "list":
-        _print_table(_rows([choice.name for choice in chosen]))
+        _print_table(_rows(chosen, settings))
 
 
 def _check(arguments: argparse.Namespace) -> None:
@@ -107,8 +115,9 @@ def _ocr_name(script: str) -> str:
     return "ocr" if script == Settings().ocr_script else f"ocr-{script}"
 
 
-def _default_names() -> list[str]:
-    return [hardware.choose_model(Settings()).name, _ocr_name(Settings().ocr_script)]
+def _default_names(settings: Settings) -> list[str]:
+    reader = hardware.choose_model(dataclasses.replace(settings, model=None))
+    return [reader.name, _ocr_name(settings.ocr_script)]
 
 
 def _choices() -> list[_Choice]:
@@ -138,20 +147,16 @@ def _named(names: list[str]) -> list[_Choice]:
 
 
 def _remove(chosen: list[_Choice]) -> None:
-    """A part that another downloaded model also uses stays."""
-    others = [each for each in _choices() if each not in chosen]
-    kept = {part for each in others if not downloads.missing(each.parts) for part in each.parts}
+    others = [each.parts for each in _choices() if each not in chosen]
     for choice in chosen:
-        own = [part for part in choice.parts if part not in kept]
-        whole = len(downloads.missing(own)) < len(own)
-        for part in own:
-            downloads.remove(part)
-        said = f"Removed {choice.name}." if whole else f"{choice.name} was not downloaded."
+        was_there = downloads.remove_unshared(choice.parts, others)
+        said = f"Removed {choice.name}." if was_there else f"{choice.name} was not downloaded."
         print(said, file=sys.stderr)
 
 
-def _rows(names: list[str]) -> list[dict]:
-    defaults = _default_names()
+def _rows(chosen: list[_Choice], settings: Settings) -> list[dict]:
+    """As they are now, after any download or removal."""
+    defaults = _default_names(settings)
     return [
         {
             "name": choice.name,
@@ -169,7 +174,7 @@ def _rows(names: list[str]) -> list[dict]:
                 for part in choice.parts
             ],
         }
-        for choice in _named(names)
+        for choice in _named([each.name for each in chosen])
     ]
 
 
@@ -195,9 +200,8 @@ def _print_table(rows: list[dict]) -> None:
     if note := hardware.detect(Settings()).gpu_note:
         print(note)
     if recommendation.asks_about_use():
-        for use, is_commercial in (("commercial", True), ("other", False)):
-            print(
-                f"Strongest here for {use} use: {recommendation.recommended(is_commercial).name}."
-            )
+        for use, is_commercial in stated_use.ANSWERS.items():
+            strongest = recommendation.recommended(is_commercial)
+            print(f"Strongest here with --use {use}: {strongest.name}.")
     elif offer := recommendation.cpu_offer():
         print(f"This processor can also run {offer.name}, which is stronger and slower.")

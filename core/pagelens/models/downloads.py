@@ -12,7 +12,7 @@ import json
 import re
 import shutil
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 import filelock
@@ -77,6 +77,15 @@ def remove(model: HubModel) -> None:
         raise PagelensError(f"{model.repo} is being downloaded: cancel that first.") from None
     except OSError as error:
         raise PagelensError(f"Could not remove {folder}: {error.strerror}.") from error
+
+
+def remove_unshared(parts: Iterable[HubModel], others: Iterable[Collection[HubModel]]) -> bool:
+    """Delete those that no complete one of the others uses too. False if none was there."""
+    shared = {part for other in others if not missing(other) for part in other}
+    own = [part for part in parts if part not in shared and _repo_folder(part).exists()]
+    for part in own:
+        remove(part)
+    return bool(own)
 
 
 def _release_shared_files(model: HubModel) -> None:

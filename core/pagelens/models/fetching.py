@@ -19,7 +19,7 @@ def ensure(models: Iterable[HubModel], accept_licence: bool) -> None:
         if not (model.commercial_use or accept_licence or _agrees(model)):
             raise InputError(
                 f"{model.repo} is for non-commercial use only: pass --accept-licence to accept "
-                "that, or choose another model with --model."
+                "that, or run `pagelens models --use commercial` to get a model that allows more."
             )
     for model in needed:
         _download(model)

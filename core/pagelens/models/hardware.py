@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pagelens.errors import InputError
-from pagelens.models import catalogue
+from pagelens.models import catalogue, stated_use
 from pagelens.models.catalogue import ModelEntry
 from pagelens.settings import GpuTuning, Settings
 
@@ -67,6 +67,9 @@ def detect(settings: Settings) -> Hardware:
         raise InputError(
             "The precision int8 is for a CPU: choose the device cpu or the precision auto."
         )
+    if precision == "nf4" and device == "mps":
+        # There bitsandbytes fetches its kernel from the hub at the first product.
+        raise InputError("The precision nf4 is not for an Apple GPU: choose the precision auto.")
     if precision == "bf16" and device == "cuda":
         precision = native
     return Hardware(
@@ -88,7 +91,20 @@ def choose_model(settings: Settings) -> ModelEntry:
 
 
 def default_model(gpu: Gpu | None) -> ModelEntry:
+    """Once the user has said whether the use is commercial, the strongest that they may use."""
+    commercial = stated_use.is_commercial() if gpu else None
+    if commercial is not None and (permitted := readers_for(gpu, commercial)):
+        return permitted[0]
     return next(e for e in catalogue.entries() if e.is_default and suits(e.gpu_gb, gpu))
+
+
+def readers_for(gpu: Gpu | None, commercial: bool) -> list[ModelEntry]:
+    """Those that fit the card and whose licences permit the use, strongest first."""
+    return [
+        entry
+        for entry in catalogue.entries()
+        if entry.gpu_gb and suits(entry.gpu_gb, gpu) and (entry.commercial_use or not commercial)
+    ]
 
 
 def _choose_device(
@@ -108,8 +124,10 @@ def _choose_device(
         return "cuda", None
     if gpu is None or gpu.problem:
         return "cpu", gpu.problem if gpu else None
-    defaults = (entry for entry in catalogue.entries() if entry.is_default)
-    entry = choose_model(settings) if settings.model else next(defaults)
+    entry = choose_model(settings)
+    if not (settings.model or entry.gpu_gb):
+        # The card fits no default of its own, and the note says which one it misses.
+        entry = next(each for each in catalogue.entries() if each.is_default)
     if suits(entry.gpu_gb, gpu):
         return "cuda", None
     return "cpu", (
@@ -127,20 +145,24 @@ def find_gpu() -> Gpu | None:
         return None
     import torch
 
+    is_packaged = getattr(sys, "frozen", False)
     if torch.cuda.is_available():
         card = torch.cuda.get_device_properties(0)
         built_for = [int("".join(filter(str.isdigit, a))) for a in torch.cuda.get_arch_list()]
         problem = None
         if card.major * 10 + card.minor < min(built_for, default=0):
             problem = (
-                f"The {card.name} is not used: it is older than this PyTorch supports, "
-                "so install a build for an earlier CUDA from pytorch.org/get-started."
+                f"The {card.name} is not used: it is older than this PyTorch supports, so install "
+                f"{'Pagelens with pip and ' if is_packaged else ''}a build for an earlier CUDA "
+                "from pytorch.org/get-started."
             )
         return Gpu(card.name, card.total_memory / 2**30, card.major >= 8, problem)
     gpu = _ask_driver(smi) if smi else None
     if gpu is None:
         return None
-    if torch.version.cuda is None:
+    if torch.version.cuda is None and is_packaged:
+        advice = "this is the CPU variant of Pagelens, so get the CUDA one"
+    elif torch.version.cuda is None:
         advice = "this PyTorch has no CUDA, so install a CUDA build from pytorch.org/get-started"
     else:
         advice = (

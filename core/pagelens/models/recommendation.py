@@ -10,15 +10,7 @@ _STRONG_CORES = 6
 
 
 def for_gpu(commercial: bool) -> list[ModelEntry]:
-    """The readers that fit the card and whose licences permit the use, strongest first."""
-    gpu = hardware.find_gpu()
-    return [
-        entry
-        for entry in catalogue.entries()
-        if entry.gpu_gb
-        and hardware.suits(entry.gpu_gb, gpu)
-        and (entry.commercial_use or not commercial)
-    ]
+    return hardware.readers_for(hardware.find_gpu(), commercial)
 
 
 def asks_about_use() -> bool:

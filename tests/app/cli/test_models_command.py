@@ -54,7 +54,11 @@ def test_the_list_says_what_suits_this_machine_without_a_request(models, hub, mo
 def test_a_gpu_changes_the_default(models, monkeypatch):
     monkeypatch.setattr(hardware, "find_gpu", lambda: hardware.Gpu("Card", 8))
     assert having(models, "default") == {"URaG-3B", "ocr"}
-    assert "Strongest here for commercial use: Qwen3.5-4B." in models()
+    assert "Strongest here with --use commercial: Qwen3.5-4B." in models()
+    models("--use", "commercial")
+    assert having(models, "default") == {"Qwen3.5-4B", "ocr"}
+    models("download", "--device", "cpu", "--ocr-script", "greek")
+    assert having(models, "present") == {"SmolVLM-500M", "ocr-greek"}
 
 
 def test_download_alone_fetches_the_default_and_ocr(models):

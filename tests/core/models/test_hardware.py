@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from pagelens.errors import InputError
-from pagelens.models import hardware
+from pagelens.models import hardware, stated_use
 from pagelens.models.hardware import Gpu
 from pagelens.settings import Settings
 
@@ -70,16 +70,19 @@ def test_asking_for_cuda_without_it_is_refused(monkeypatch, gpu, message):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in driver is a shell script")
 @pytest.mark.parametrize(
-    ("cuda", "capability", "advice"),
+    ("cuda", "capability", "frozen", "advice"),
     [
-        (None, None, "install a CUDA build"),
-        ("13.0", None, "update NVIDIA's driver"),
-        ("13.0", (6, 1), "earlier CUDA"),
+        (None, None, False, "install a CUDA build"),
+        (None, None, True, "CPU variant of Pagelens"),
+        ("13.0", None, False, "update NVIDIA's driver"),
+        ("13.0", (6, 1), False, "install a build for an earlier CUDA"),
+        ("13.0", (6, 1), True, "with pip and a build for an earlier CUDA"),
     ],
 )
 def test_a_card_that_torch_cannot_use_comes_with_advice(
-    monkeypatch, tmp_path, cuda, capability, advice
+    monkeypatch, tmp_path, cuda, capability, frozen, advice
 ):
+    monkeypatch.setattr(sys, "frozen", frozen, raising=False)
     (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 'Card, 8192'\n")
     (tmp_path / "nvidia-smi").chmod(0o700)
     monkeypatch.setenv("PATH", str(tmp_path))
@@ -114,3 +117,26 @@ def test_int8_is_only_for_x86_processors(monkeypatch):
         hardware.detect(Settings(precision="int8"))
     monkeypatch.setattr(hardware, "is_x86", lambda: False)
     assert hardware.detect(Settings(device="cpu")).precision == "fp32"
+
+
+@pytest.mark.parametrize(
+    ("gpu", "commercial", "expected"),
+    [
+        (MODERN, True, "cuda Qwen3.5-4B"),
+        (MODERN, False, "cuda URaG-3B"),
+        (SMALL, True, "cuda Qwen3.5-2B"),
+        (Gpu("GT 1030", 2.0), True, "cpu SmolVLM-500M"),
+        (None, False, "cpu SmolVLM-500M"),
+    ],
+)
+def test_the_default_follows_the_stated_use(monkeypatch, gpu, commercial, expected):
+    machine(monkeypatch, gpu)
+    stated_use.state(commercial)
+    device, entry = hardware.detect(Settings()).device, hardware.choose_model(Settings())
+    assert f"{device} {entry.name}" == expected
+
+
+def test_nf4_is_refused_on_an_apple_gpu(monkeypatch):
+    monkeypatch.setattr("torch.backends.mps.is_available", lambda: True)
+    with pytest.raises(InputError, match="not for an Apple GPU"):
+        hardware.detect(Settings(device="mps", precision="nf4"))
