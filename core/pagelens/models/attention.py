@@ -1,7 +1,4 @@
-"""Causal self-attention on the weights of a transformers layer, over our own cache.
-
-States are [..., tokens, width], with or without a batch in front.
-"""
+"""Causal self-attention on the weights of a transformers layer, over our own cache."""
 
 import functools
 from typing import Any, NamedTuple, Protocol
@@ -16,7 +13,7 @@ _FEW_TOKENS = 64
 
 
 class Rotation(NamedTuple):
-    """Rotary positions, as [..., 1, tokens, rotated width]."""
+    """Rotary positions, as [tokens, rotated width]."""
 
     cos: Tensor
     signed_sin: Tensor
@@ -25,7 +22,7 @@ class Rotation(NamedTuple):
     @classmethod
     def of(cls, cos: Tensor, sin: Tensor) -> "Rotation":
         first, second = sin.chunk(2, dim=-1)
-        return cls(cos.unsqueeze(-3), torch.cat([-first, second], dim=-1).unsqueeze(-3))
+        return cls(cos, torch.cat([-first, second], dim=-1))
 
     def apply(self, states: Tensor) -> Tensor:
         width = self.cos.shape[-1]
@@ -59,8 +56,7 @@ class Attention:
     ) -> Tensor:
         queries, keys, values, gates = self._project(normed, rotation)
         is_bf16_on_a_cpu = normed.is_cpu and queries.dtype == torch.bfloat16
-        by_products = self._has_small_scores and is_bf16_on_a_cpu and normed.dim() == 2
-        kernel = attend_by_products if by_products else attend
+        kernel = attend_by_products if self._has_small_scores and is_bf16_on_a_cpu else attend
         if cache is None:
             attended = kernel(queries, keys, values)
         elif isinstance(cache, KeyValues):
@@ -69,7 +65,7 @@ class Attention:
             attended = cache.attend(queries, torch.stack([keys, values]))
         if gates is not None:
             attended = attended * gates.sigmoid()
-        return self._module.o_proj(attended.transpose(-3, -2).flatten(-2))
+        return self._module.o_proj(attended.transpose(0, 1).flatten(1))
 
     def probabilities(self, normed: Tensor, rotation: Rotation, rows: slice) -> Tensor:
         """How much each of those tokens attends to each token, as [heads, rows, tokens]."""
@@ -82,38 +78,37 @@ class Attention:
     def _project(
         self, normed: Tensor, rotation: Rotation
     ) -> tuple[Tensor, Tensor, Tensor, Tensor | None]:
-        """Queries, keys, values and gates, each as [..., heads, tokens, head width]."""
+        """Queries, keys, values and gates, each as [heads, tokens, head width]."""
         module, heads, shared, gates = self._module, self._heads, self._shared_heads, None
         if self._is_fused:
             projected = module.qkv_proj(normed)
         else:
             parts = [module.q_proj(normed), module.k_proj(normed), module.v_proj(normed)]
             projected = torch.cat(parts, dim=-1)
-        by_head = projected.view(*normed.shape[:-1], -1, self._head_width).transpose(-3, -2)
-        rotated, values = by_head.split_with_sizes([by_head.shape[-3] - shared, shared], dim=-3)
+        by_head = projected.view(len(normed), -1, self._head_width).transpose(0, 1)
+        rotated, values = by_head.split_with_sizes([len(by_head) - shared, shared])
         if self._has_norms:
-            queries, keys = rotated[..., :-shared, :, :], rotated[..., -shared:, :, :]
+            queries, keys = rotated[:-shared], rotated[-shared:]
             if self._is_gated:
-                queries, gates = queries[..., 0::2, :, :], queries[..., 1::2, :, :]
-            rotated = torch.cat([module.q_norm(queries), module.k_norm(keys)], dim=-3)
-        queries, keys = rotation.apply(rotated).split_with_sizes([heads, shared], dim=-3)
+                queries, gates = queries[0::2], queries[1::2]
+            rotated = torch.cat([module.q_norm(queries), module.k_norm(keys)])
+        queries, keys = rotation.apply(rotated).split_with_sizes([heads, shared])
         return queries, keys, values, gates
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """Causal attention of the newest tokens to all tokens."""
-    *_, heads, new, width = shape = queries.shape
-    *_, shared, total, _ = keys.shape
-    if new == 1 and len(shape) == 3:
+    heads, new, width = shape = queries.shape
+    shared, total, _ = keys.shape
+    if new == 1:
         # One token needs no mask, so the heads that share keys can pass as a sequence.
         grouped = queries.view(1, shared, -1, width)
         return scaled_dot_product_attention(grouped, keys[None], values[None]).reshape(shape)
     # Query heads that share keys become one batch entry, and see them through a view. That works
     # in the memory-efficient kernel of every card, which `enable_gqa` does not.
-    grouped = queries.reshape(-1, heads // shared, new, width)
+    grouped = queries.reshape(shared, -1, new, width)
     keys, values = (
-        states.reshape(-1, 1, total, width).expand(-1, heads // shared, -1, -1)
-        for states in (keys, values)
+        states[:, None].expand(-1, heads // shared, -1, -1) for states in (keys, values)
     )
     mask = _causal_mask(new, total, queries) if new < total else None
     attended = scaled_dot_product_attention(grouped, keys, values, mask, is_causal=new == total)

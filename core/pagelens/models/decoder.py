@@ -41,12 +41,13 @@ class Decoder:
         gated_attention: bool = False,
         deepstack_levels: int = 0,
     ) -> None:
-        self.deepstack_levels = deepstack_levels
         self.text_model = text_model
         self.output_head = output_head
         self.position_axes = position_axes
         self.layers: list[Any] = list(text_model.get_submodule("layers").children())
         self.layer_count = len(self.layers)
+        self.retrieval_layers = range(max(deepstack_levels, 1), self.layer_count)
+        """How many may come before a head. The deep layers get no deepstack, and are never none."""
         self._blocks = [_Block(layer, gated_attention) for layer in self.layers]
         self._table, self._rotary, self._norm = map(
             text_model.get_submodule, ("embed_tokens", "rotary_emb", "norm")
@@ -119,8 +120,7 @@ class Decoder:
     ) -> Tensor:
         """A whole sequence at once, with no cache, so that gradients flow.
 
-        It also takes [batch, tokens, width] with [axes, batch, tokens]. Padding goes on the right,
-        where no token sees it. `recompute` trades a second pass for the activations' memory.
+        `recompute` trades a second pass for the activations' memory.
         """
         uncached = dict.fromkeys(layers)
         return self.step(hidden, positions, uncached, None, _levels(deepstack), recompute)
@@ -139,10 +139,10 @@ class Decoder:
         return self.output_head(self._norm(hidden)).float()
 
     def _rotation(self, hidden: Tensor, positions: Tensor) -> Rotation:
-        # Three axes come as [3, batch, tokens], and one as [batch, tokens].
-        batched = positions.reshape(len(positions), -1, positions.shape[-1]).squeeze(0)
+        # transformers takes three axes as [3, batch, tokens], and one as [batch, tokens].
+        batched = positions[:, None].squeeze(0)
         cos, sin = self._rotary(hidden, batched.to(self.device))
-        return Rotation.of(cos, sin) if hidden.dim() == 3 else Rotation.of(cos[0], sin[0])
+        return Rotation.of(cos[0], sin[0])
 
 
 def _levels(deepstack: Tensor | None) -> Sequence[Tensor]:

@@ -8,15 +8,15 @@ import contextlib
 import logging
 import random
 import string
+import threading
 import uuid
 
 from safetensors import SafetensorError
-from safetensors.torch import save_file
 
 from pagelens import home
 from pagelens.errors import InputError, PagelensError
 from pagelens.models.backbone import Backbone
-from pagelens.models.heads import Head, load_head
+from pagelens.models.heads import Head, load_head, save_head
 from pagelens.models.tokenizer import Tokenizer
 from pagelens.models.whitening import fit_head
 
@@ -29,25 +29,27 @@ _TEXTS, _WORDS = 24, 250
 _SLIDES_ON_A_GPU, _SLIDES_ON_A_CPU = 48, 4
 
 
-def fitted_head(backbone: Backbone, layer: int, name: str) -> Head:
+def fitted_head(
+    backbone: Backbone, layer: int, name: str, stop: threading.Event | None = None
+) -> Head:
     """`name` stands for everything that shapes the states at that layer."""
     path = home.heads_folder() / f"{name[:32]}-{_FORMAT}.safetensors"
     with contextlib.suppress(InputError):
         return load_head(path)
     log.info("Fitting a training-free retrieval head, once for this model.")
     slides = _SLIDES_ON_A_CPU if backbone.decoder.device.type == "cpu" else _SLIDES_ON_A_GPU
-    weights = fit_head(backbone, layer, made_up_texts(backbone.tokenizer), slides)
+    head = fit_head(backbone, layer, _made_up_texts(backbone.tokenizer), slides, stop)
     aside = path.with_suffix(f".{uuid.uuid4().hex}")
     try:
-        save_file({key: tensor.contiguous() for key, tensor in weights.items()}, aside)
+        save_head(head, aside)
         aside.replace(path)
     except (OSError, SafetensorError) as error:
         aside.unlink(missing_ok=True)
         raise PagelensError(f"The retrieval head cannot be saved in {path.parent}.") from error
-    return load_head(path)
+    return head
 
 
-def made_up_texts(tokenizer: Tokenizer) -> list[str]:
+def _made_up_texts(tokenizer: Tokenizer) -> list[str]:
     """Words and figures at random. A word's id is about its rank, which gives its frequency."""
     chance = random.Random(0)
     pieces = (tokenizer.decode([token]) for token in range(_COMMON_TOKENS))

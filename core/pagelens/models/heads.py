@@ -8,7 +8,8 @@ from safetensors.torch import load, save_file
 from torch import Tensor, nn
 
 from pagelens.errors import InputError
-from pagelens.models.checkpoint import HEAD_PREFIX, loading
+from pagelens.models.catalogue import HEAD_PREFIX
+from pagelens.models.checkpoint import loading
 from pagelens.models.segment import UNSCORED, Segment
 
 
@@ -35,6 +36,13 @@ def new_head(width: int) -> Head:
     """URaG's retrieval module, at random: two linear layers around a GELU."""
     projection = nn.Sequential(nn.Linear(width, 1024), nn.GELU(), nn.Linear(1024, 512))
     return Head(projection, projection)
+
+
+def linear(weight: Tensor, bias: Tensor) -> nn.Linear:
+    outputs, inputs = weight.shape
+    layer = nn.Linear(inputs, outputs)
+    layer.load_state_dict({"weight": weight, "bias": bias})
+    return layer
 
 
 def pool_cells(hidden: Tensor, cells: Tensor) -> Tensor:
@@ -86,7 +94,4 @@ def _two_layers(weights: dict[str, Tensor], prefix: str) -> nn.Module:
 
 
 def _linear(weights: dict[str, Tensor], name: str) -> nn.Linear:
-    outputs, inputs = weights[f"{name}.weight"].shape
-    layer = nn.Linear(inputs, outputs)
-    layer.load_state_dict({part: weights[f"{name}.{part}"] for part in ("weight", "bias")})
-    return layer
+    return linear(weights[f"{name}.weight"], weights[f"{name}.bias"])

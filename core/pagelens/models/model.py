@@ -1,6 +1,7 @@
 """A catalogue entry, loaded: the backbone, split at its retrieval layer, and its head."""
 
 import hashlib
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -67,7 +68,11 @@ def load_backbone(
 
 
 def load_model(
-    entry: ModelEntry, hardware: Hardware, tokenizer: Tokenizer | None = None, adapter: bool = True
+    entry: ModelEntry,
+    hardware: Hardware,
+    tokenizer: Tokenizer | None = None,
+    adapter: bool = True,
+    stop: threading.Event | None = None,
 ) -> Model:
     """Without `adapter`, a trained folder's LoRA is left for the caller to load and train on."""
     folder, layer = folder_of(entry.source), entry.retrieval_layer
@@ -81,17 +86,16 @@ def load_model(
         # A folder may hold another size of the model than the entry that it is treated as.
         head, layer = None, min(layer, decoder.layer_count - 1)
         entry = replace(entry, head="fitted", has_trained_head=False, retrieval_layer=layer)
-    # The deep layers get no deepstack, so the early ones must have taken all of it.
-    if not max(decoder.deepstack_levels, 1) <= layer < decoder.layer_count:
+    if layer not in (allowed := decoder.retrieval_layers):
         raise InputError(
             f"The model in {folder} cannot retrieve after layer {layer}, only after layers "
-            f"{decoder.deepstack_levels or 1} to {decoder.layer_count - 1}."
+            f"{allowed.start} to {allowed.stop - 1}."
         )
     digest = _states_digest(entry, folder, hardware, adapter)
     if head is None:
         from pagelens.models.fitted_head import fitted_head
 
-        head = fitted_head(backbone, layer, digest.hexdigest())
+        head = fitted_head(backbone, layer, digest.hexdigest(), stop)
     if decoder.width != head.width:
         raise InputError(
             f"The model in {folder} does not fit its retrieval head, which needs layers of width "

@@ -5,14 +5,11 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
 
 from pagelens.models.segment import Segment
 
 
 class Prompt(NamedTuple):
-    """In a batch, each has one more axis before its tokens."""
-
     embeddings: Tensor  # [tokens, width]
     positions: Tensor  # [axes, tokens]
     deepstack: Tensor  # [levels, tokens, width]; most backbones have no levels
@@ -32,26 +29,12 @@ def joined(segments: Sequence[Segment]) -> Prompt:
     )
 
 
-def batched(prompts: Sequence[Prompt]) -> Prompt:
-    """Padded on the right."""
-    longest = max(len(prompt.embeddings) for prompt in prompts)
-
-    def padded(states: Tensor) -> Tensor:
-        return pad(states, (0, 0, 0, longest - states.shape[-2]))
-
-    return Prompt(
-        torch.stack([padded(prompt.embeddings) for prompt in prompts]),
-        torch.stack([padded(prompt.positions[..., None])[..., 0] for prompt in prompts], dim=1),
-        torch.stack([padded(levels) for levels in _deepstacks(prompts)], dim=1),
-    )
-
-
-def _deepstacks(parts: Sequence[Segment | Prompt]) -> list[Tensor]:
+def _deepstacks(segments: Sequence[Segment]) -> list[Tensor]:
     """Text has no levels of its own, so it gets zeros."""
-    levels, first = max(len(part.deepstack) for part in parts), parts[0].embeddings
+    levels, first = max(len(each.deepstack) for each in segments), segments[0].embeddings
     return [
-        part.deepstack.to(first.device)
-        if len(part.deepstack)
-        else first.new_zeros(levels, *part.embeddings.shape)
-        for part in parts
+        each.deepstack.to(first.device)
+        if len(each.deepstack)
+        else first.new_zeros(levels, *each.embeddings.shape)
+        for each in segments
     ]

@@ -90,7 +90,7 @@ class Recurrence:
 
     def __call__(self, normed: Tensor, rotation: object, cache: Any) -> Tensor:
         """It takes no positions, so dropped pages leave no gap here."""
-        module, batch = self._module, normed.view(-1, *normed.shape[-2:])
+        module, batch = self._module, normed[None]
         rate = softplus(module.in_proj_a(batch).float() + module.dt_bias)
         inputs = Inputs(
             module.in_proj_qkv(batch),
@@ -99,7 +99,7 @@ class Recurrence:
         )
         outputs = self.step(inputs, None)[0] if cache is None else cache.advance(inputs)
         gated = module.norm(outputs, module.in_proj_z(batch).view(outputs.shape))
-        return module.out_proj(gated.reshape(*normed.shape[:-1], -1))
+        return module.out_proj(gated.reshape(len(normed), -1))
 
     def step(self, inputs: Inputs, state: State | None) -> tuple[Tensor, State]:
         """The heads' outputs, as [batch, tokens, heads, value width], and the state after them."""

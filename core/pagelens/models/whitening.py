@@ -7,6 +7,7 @@ regression onto the vectors of the words printed in them.
 
 import random
 import textwrap
+import threading
 from collections.abc import Iterator
 
 import torch
@@ -14,9 +15,10 @@ from PIL import Image, ImageDraw, ImageFont
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from pagelens.errors import check_stop
 from pagelens.models.backbone import Backbone
 from pagelens.models.decoder import require_finite
-from pagelens.models.heads import pool_cells
+from pagelens.models.heads import Head, linear, pool_cells
 from pagelens.models.prompt import joined
 from pagelens.models.segment import Segment
 from pagelens.models.word_tokens import word_segment
@@ -42,10 +44,17 @@ def ridge(inputs: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
     return weight, -weight @ mean
 
 
-def fit_head(backbone: Backbone, layer: int, texts: list[str], slides: int) -> dict[str, Tensor]:
+def fit_head(
+    backbone: Backbone,
+    layer: int,
+    texts: list[str],
+    slides: int,
+    stop: threading.Event | None = None,
+) -> Head:
     decoder = backbone.decoder
 
     def states(segment: Segment) -> Tensor:
+        check_stop(stop)
         prompt = joined([decoder.text_segment(backbone.opening), segment])
         hidden = decoder.forward(*prompt[:2], range(layer), prompt.deepstack)
         return pool_cells(require_finite(hidden[-len(segment) :]), segment.cells).cpu()
@@ -55,16 +64,14 @@ def fit_head(backbone: Backbone, layer: int, texts: list[str], slides: int) -> d
 
     inputs, targets = [], []
     for image, printed, centres in _slides(texts, slides):
-        segment = backbone.image_segment(image.resize(backbone.image_size(*_SLIDE, "low")))
+        segment = backbone.image_segment(image.resize(backbone.image_size(*_SLIDE, "low")), stop)
         vectors = normalize(states(word_segment(backbone, printed)) @ weight.T + bias, dim=-1)
         boxes = segment.patch_boxes[:, None]
         holds = ((boxes[..., :2] <= centres) & (centres < boxes[..., 2:])).all(dim=-1)
         holds &= torch.tensor([bool(terms(word)) for word in printed])
         inputs.append(states(segment))
         targets.append(holds.float() @ vectors)
-    image_weight, image_bias = ridge(torch.cat(inputs), torch.cat(targets))
-    head = {"text.weight": weight, "text.bias": bias}
-    return {**head, "image.weight": image_weight, "image.bias": image_bias}
+    return Head(linear(weight, bias), linear(*ridge(torch.cat(inputs), torch.cat(targets))))
 
 
 def _slides(texts: list[str], count: int) -> Iterator[tuple[Image.Image, list[str], Tensor]]:

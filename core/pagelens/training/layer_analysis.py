@@ -88,20 +88,20 @@ def analyse(
             )
         )
     chance = 100 * float(np.mean([len(each.evidence) / len(each.pages) for each in examples]))
-    return LayerAnalysis(index.model.entry.name, len(seen), chance, pick_layer(ranks), layers)
+    picked = pick_layer(ranks, index.model.backbone.decoder.retrieval_layers)
+    return LayerAnalysis(index.model.entry.name, len(seen), chance, picked, layers)
 
 
-def pick_layer(ranks: Sequence[Sequence[int]]) -> int:
-    """The first layer whose embeddings retrieve as well as the best layer's, from the evidence's
+def pick_layer(ranks: Sequence[Sequence[int]], allowed: range) -> int:
+    """The first allowed layer whose embeddings retrieve as well as the best, from the evidence's
     rank as [layers, questions]. The paper picks by eye, where accuracy stops rising.
 
-    As well means a mean reciprocal rank within one standard error. The last layer cannot be picked,
-    since no layer would be left to read the kept pages.
+    As well means a mean reciprocal rank within one standard error.
     """
-    reciprocal = 1 / np.array(ranks[:-1], dtype=float)
+    reciprocal = 1 / np.array([ranks[layer - 1] for layer in allowed], dtype=float)
     means = reciprocal.mean(axis=1)
     error = reciprocal[means.argmax()].std() / math.sqrt(reciprocal.shape[1])
-    return int(np.flatnonzero(means >= means.max() - error)[0]) + 1
+    return allowed[np.flatnonzero(means >= means.max() - error)[0]]
 
 
 def write(analysis: LayerAnalysis, out: Path) -> None:

@@ -1,15 +1,11 @@
-"""Fits SmolVLM's training-free head on real text.
+"""Fits SmolVLM's training-free head on real text."""
 
-python -m pagelens.training.whitening XQUAD_JSON TATQA_JSON OUT.safetensors
-"""
-
+import argparse
 import json
-import sys
 from pathlib import Path
 
-from safetensors.torch import save_file
-
 from pagelens.models import catalogue, hardware
+from pagelens.models.heads import save_head
 from pagelens.models.model import load_backbone
 from pagelens.models.whitening import fit_head
 from pagelens.settings import Settings
@@ -30,8 +26,10 @@ def _texts(xquad: Path, tatqa: Path) -> list[str]:
 
 
 if __name__ == "__main__":
-    xquad, tatqa, out = map(Path, sys.argv[1:])
-    entry = catalogue.find(_MODEL)
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("xquad", "tatqa", "out"):
+        parser.add_argument(name, type=Path)
+    paths = parser.parse_args()
+    entry, texts = catalogue.find(_MODEL), _texts(paths.xquad, paths.tatqa)
     backbone = load_backbone(entry, hardware.detect(Settings(model=_MODEL)))
-    head = fit_head(backbone, entry.retrieval_layer, _texts(xquad, tatqa), _SLIDES)
-    save_file({name: tensor.contiguous() for name, tensor in head.items()}, out)
+    save_head(fit_head(backbone, entry.retrieval_layer, texts, _SLIDES), paths.out)

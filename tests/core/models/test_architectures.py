@@ -15,7 +15,7 @@ from pagelens.api import Library
 from pagelens.index.run import Run
 from pagelens.models import catalogue
 from pagelens.models.model import Model
-from pagelens.models.prompt import batched, joined
+from pagelens.models.prompt import joined
 from pagelens.settings import Settings
 from tests.engines import FACTS
 from tests.pdfs import text_pdf
@@ -89,20 +89,16 @@ def test_it_equals_stock_transformers_when_nothing_is_dropped(tiny, architecture
 
 
 @each_architecture
-def test_a_batch_for_training_gives_the_states_of_answering_and_gradients(tiny, architecture):
+def test_the_pass_for_training_gives_the_states_of_answering_and_gradients(tiny, architecture):
     model = tiny(architecture).model
     decoder, segments = model.backbone.decoder, segments_of(model, architecture)
-    opening, choices = decoder.text_segment(model.backbone.opening), [segments, segments[-1:]]
-    batch = batched([joined([opening, *choice]) for choice in choices])
-    inputs = batch.embeddings.requires_grad_()
-    states = decoder.forward(inputs, batch.positions, model.early_layers, batch.deepstack, True)
-    for row, choice in zip(states, choices, strict=True):
-        run = run_of(model, choice)
-        expected = torch.cat([part.hidden for part in [run.opening, *run.parts]])
-        assert_close(row[: len(expected)], expected)
-    states[0, 10].sum().backward()
-    reached = inputs.grad.abs().sum(dim=-1).nonzero().tolist()
-    assert reached == [[0, token] for token in range(11)]
+    prompt = joined([decoder.text_segment(model.backbone.opening), *segments])
+    inputs = prompt.embeddings.requires_grad_()
+    states = decoder.forward(inputs, prompt.positions, model.early_layers, prompt.deepstack, True)
+    run = run_of(model, segments)
+    assert_close(states, torch.cat([part.hidden for part in [run.opening, *run.parts]]))
+    states[10].sum().backward()
+    assert inputs.grad.abs().sum(dim=-1).nonzero()[:, 0].tolist() == [*range(11)]
 
 
 @each_architecture

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 from dataclasses import replace
 
 import peft
@@ -11,7 +12,7 @@ from safetensors.torch import load_file, save_file
 
 from pagelens import home
 from pagelens.api import Library
-from pagelens.errors import InputError
+from pagelens.errors import InputError, StoppedError
 from pagelens.models import catalogue, heads, trained_folder
 from pagelens.settings import Settings
 from tests.engines import FACTS
@@ -144,3 +145,11 @@ def test_a_fitted_head_is_kept_and_fitted_again_if_damaged(tiny, monkeypatch):
     assert loaded(folder).fingerprint == first.fingerprint
     monkeypatch.setattr("pagelens.models.fitted_head.fit_head", lambda *_: pytest.fail("again"))
     assert loaded(folder).fingerprint == first.fingerprint
+
+
+def test_fitting_a_head_can_be_stopped_and_leaves_nothing(tiny):
+    stop = threading.Event()
+    stop.set()
+    with pytest.raises(StoppedError):
+        loaded(tiny("internvl").folder, stop=stop)
+    assert list(home.heads_folder().iterdir()) == []

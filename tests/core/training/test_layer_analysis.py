@@ -26,9 +26,10 @@ def test_entropy_is_of_the_shares_of_attention_that_the_pages_get():
 
 def test_the_first_layer_that_is_as_good_as_the_best_is_picked():
     poor, good, best = [5] * 20, [1] * 15 + [2] * 5, [1] * 16 + [2] * 4
-    assert pick_layer([poor, good, best, poor]) == 2
-    assert pick_layer([poor, poor, best, good]) == 3
-    assert pick_layer([poor, good, [1] * 20]) == 2
+    assert pick_layer([poor, good, best, poor], range(1, 4)) == 2
+    assert pick_layer([poor, poor, best, good], range(1, 4)) == 3
+    assert pick_layer([poor, good, [1] * 20], range(1, 3)) == 2
+    assert pick_layer([best, best, poor, good, poor], range(3, 5)) == 4
 
 
 @pytest.mark.parametrize("architecture", ["qwen3_vl", "qwen3_5"])
