@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -27,6 +28,8 @@ T = TypeVar("T")
 _SMALL_CHUNK = 256
 _FEW_PAGES = 6
 _FEW_KEPT = 3
+_OUT_OF_MEMORY = re.compile("out of memory|CUBLAS_STATUS_ALLOC_FAILED")
+"""Only torch's own allocator raises OutOfMemoryError. CUDA, cuBLAS and Metal just say so."""
 
 
 class Engine:
@@ -102,14 +105,14 @@ class Engine:
                 for event in self._loaded(stop).ask(transcripts, question, settings, stop):
                     yield event if isinstance(event, Draft) else self._noted(event)
                 return
-            except (torch.OutOfMemoryError, NonFiniteError) as error:
+            except (RuntimeError, NonFiniteError) as error:
                 self._step_down(error)
 
     def _guarded(self, work: Callable[[Pipeline], T], stop: threading.Event | None) -> T:
         while True:
             try:
                 return work(self._loaded(stop))
-            except (torch.OutOfMemoryError, NonFiniteError) as error:
+            except (RuntimeError, NonFiniteError) as error:
                 self._step_down(error)
 
     def _loaded(self, stop: threading.Event | None) -> Pipeline:
@@ -123,6 +126,10 @@ class Engine:
         return self._pipeline
 
     def _step_down(self, error: Exception) -> None:
+        """Raises the error again unless it shows that the hardware fell short."""
+        is_known = isinstance(error, NonFiniteError | torch.OutOfMemoryError)
+        if not (is_known or _OUT_OF_MEMORY.search(str(error))):
+            raise error
         log.warning("Stepping down after: %s", error)
         pipeline = self._pipeline
         if isinstance(error, NonFiniteError):
@@ -131,7 +138,7 @@ class Engine:
             is_quantised = self.hardware.precision in ("int8", "nf4")
             precision = self.hardware.precision if is_quantised else "fp32"
             self.hardware = replace(self.hardware, precision=precision, dtype_name="fp32")
-            self._pipeline = None
+            self._pipeline = self._most_kept = None
             self.note = (
                 "The model's numbers overflowed, so it now computes in fp32, which is slower."
             )

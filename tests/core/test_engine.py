@@ -37,13 +37,13 @@ def test_stop_works_at_any_stage_and_spoils_nothing(library, facts, events_befor
     assert (again.answer, again.evidence) == (expected.answer, expected.evidence)
 
 
-def limit_memory(monkeypatch, fits):
+def limit_memory(monkeypatch, fits, kind=torch.OutOfMemoryError, message="Tried to allocate."):
     """No test machine has a GPU to fill, so the tiny model's attention raises torch's error."""
     attend = attention.attend
 
     def limited(queries, keys, values):
         if queries.shape[2] == 16 and not fits(queries.shape[1], keys.shape[1]):
-            raise torch.OutOfMemoryError("CUDA out of memory.")
+            raise kind(message)
         return attend(queries, keys, values)
 
     monkeypatch.setattr(attention, "attend", limited)
@@ -52,7 +52,12 @@ def limit_memory(monkeypatch, fits):
 def test_out_of_memory_first_takes_smaller_chunks(tiny_settings, facts_pdf, monkeypatch):
     with Library(tiny_settings).open(facts_pdf) as documents:
         roomy = documents.ask(STAFF)
-        limit_memory(monkeypatch, lambda new, total: new <= 256)
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(RuntimeError, match="A bug"):
+            limit_memory(patch, lambda new, total: False, RuntimeError, "A bug")
+            documents.ask(STAFF)
+        assert documents.library.engine.note is None
+        from_cuda = RuntimeError, "CUDA error: out of memory"
+        limit_memory(monkeypatch, lambda new, total: new <= 256, *from_cuda)
         tight = documents.ask(STAFF)
     assert "smaller chunks" in tight.notes[-1]
     assert dict(scores(tight)) == pytest.approx(dict(scores(roomy)), abs=2e-4)
