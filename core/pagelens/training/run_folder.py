@@ -15,11 +15,20 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load, save_file
 
 from pagelens.errors import InputError, PagelensError
-from pagelens.models import trained_folder
+from pagelens.models import ocr_weights, trained_folder
 from pagelens.training.stage import Stage
 
 METRICS = "metrics.jsonl"
 STATE = "resume.safetensors"
+_MODEL_FILES = (
+    trained_folder.HEAD,
+    trained_folder.ADAPTER_CONFIG,
+    trained_folder.ADAPTER_WEIGHTS,
+    ocr_weights.FILE,
+    f"{ocr_weights.T5_FOLDER}/*.json",
+    f"{ocr_weights.T5_FOLDER}/*.safetensors",
+    trained_folder.DESCRIPTION,
+)
 
 
 class RunFolder:
@@ -92,10 +101,7 @@ class RunFolder:
                 shutil.copyfile(entry.trained / name, aside / name)
         # The state goes first, since a rerun makes the rest from it. The description, which marks
         # the folder as a model, goes last.
-        names = sorted(
-            _model_files(aside), key=lambda name: name == Path(trained_folder.DESCRIPTION)
-        )
-        for name in [Path(STATE), *names]:
+        for name in [Path(STATE), *_model_files(aside)]:
             (self.path / name).parent.mkdir(exist_ok=True)
             (aside / name).replace(self.path / name)
         shutil.rmtree(aside)
@@ -131,7 +137,5 @@ def content_stamp(folder: Path | None) -> list[str]:
 
 
 def _model_files(folder: Path) -> list[Path]:
-    """Weights and their settings, as relative paths."""
-    paths = (path for kind in ("safetensors", "json") for path in folder.rglob(f"*.{kind}"))
-    names = (path.relative_to(folder) for path in paths if path.name != STATE)
-    return [name for name in names if not name.parts[0].startswith(".")]
+    """Weights and their settings, as relative paths. The user's own files there are no part."""
+    return [path.relative_to(folder) for name in _MODEL_FILES for path in folder.glob(name)]

@@ -79,7 +79,9 @@ def run(
 ) -> bool:
     """`entry` must have been downloaded. Returns whether this process is the one that wrote."""
     # This comes before the model, since it gives each process its own GPU.
-    accelerator = Accelerator(cpu=training_hardware(settings).device == "cpu")
+    # `accelerate launch` may ask for fp16, whose loss scaling the loop would not undo.
+    on_cpu = training_hardware(settings).device == "cpu"
+    accelerator = Accelerator(cpu=on_cpu, mixed_precision="no")
     entry = reshaped(entry, recipe.options.get("layer"), recipe.options.get("page_tokens"))
     conditions = {
         **recipe.options,

@@ -1,17 +1,15 @@
 """Typesets XQuAD and TAT-QA into PDFs of many pages, where each question's page is known.
 
-    python -m pagelens.training.typesetting OUT_FOLDER SOURCE.json...
-
 It writes documents/, train.json and test.json, in MMLongBench-Doc's format. A source (a Wikipedia
 article, or an extract of a report) lies in one PDF, and a PDF in one split.
 """
 
+import argparse
 import html
 import io
 import itertools
 import json
 import random
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -134,4 +132,8 @@ def _write_pdf(sheets: Sequence[Sheet], chance: random.Random, path: Path) -> No
 
 
 if __name__ == "__main__":
-    typeset([Path(name) for name in sys.argv[2:]], Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path, help="the folder to write")
+    parser.add_argument("sources", type=Path, nargs="+", help="JSON files of XQuAD or TAT-QA")
+    paths = parser.parse_args()
+    typeset(paths.sources, paths.out)

@@ -10,6 +10,7 @@ from PIL import Image
 
 from pagelens.models import qwen_vl
 from pagelens_app.cli.main import main
+from tests import hub_server
 from tests.engines import command
 from tests.trainings import metrics, weights_in, write_questions
 
@@ -32,13 +33,15 @@ def test_two_processes_train_what_one_does_and_search_accepts_it(words, tmp_path
         group = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free.getsockname()[1])}
     group |= {"WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2", "OMP_NUM_THREADS": "1"}
     one, two = tmp_path / "one", tmp_path / "two"
-    processes = [command(*train, two, env=group | {"RANK": n, "LOCAL_RANK": n}) for n in "01"]
-    try:
-        assert pagelens(*train, one) == 0
-        said = [process.communicate(timeout=600)[1] for process in processes]
-    finally:
-        for process in processes:
-            process.kill()
+    with pytest.MonkeyPatch.context() as patch, hub_server.serving(patch, tmp_path / "hub") as hub:
+        processes = [command(*train, two, env=group | {"RANK": n, "LOCAL_RANK": n}) for n in "01"]
+        try:
+            assert pagelens(*train, one) == 0
+            said = [process.communicate(timeout=600)[1] for process in processes]
+        finally:
+            for process in processes:
+                process.kill()
+    assert hub.requests == []
     assert [process.returncode for process in processes] == [0, 0], said
     assert ["Step 8 of 8" in lines for lines in said] == [True, False]
     for name in ("loss", "gradient_norm"):

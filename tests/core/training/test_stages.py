@@ -171,7 +171,10 @@ def test_joint_training_lowers_both_losses_in_the_model_that_the_product_loads(
 def test_a_folder_holds_no_base_weights_and_outlives_the_one_it_began_from(bench, runs, tmp_path):
     start = shutil.copytree(runs["joint"], tmp_path / "start")
     again = dataclasses.replace(RETRIEVAL, steps=1, batch_size=1, options={"layer": 3})
-    out = bench.train(start, again, tmp_path / "out")
+    (start / "results.json").write_text("{}")
+    inside = bench.train(start, again, start / "out")
+    out = bench.train(start, again, inside).rename(tmp_path / "out")
+    assert not (out / "results.json").exists()
     shutil.rmtree(start)
     files = {path.name for path in out.glob("*.safetensors")}
     assert files == {"head.safetensors", "adapter_model.safetensors", "resume.safetensors"}
