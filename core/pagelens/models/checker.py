@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from pagelens.models.checkpoint import load_encoder
+from pagelens.models.checkpoint import load_encoder, pretrained
 from pagelens.models.hardware import Hardware
 
 _MOST_TOKENS = 448
@@ -38,7 +38,7 @@ class Spans:
 
 class Checker:
     def __init__(self, folder: Path, hardware: Hardware) -> None:
-        self._tokenizer = AutoTokenizer.from_pretrained(folder, split_special_tokens=True)
+        self._tokenizer = pretrained(AutoTokenizer, folder, split_special_tokens=True)
         self._model = load_encoder(AutoModelForQuestionAnswering, folder, hardware)
 
     def spans(self, question: str, passage: str) -> Spans:

@@ -45,8 +45,27 @@ def loading(folder: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, SafetensorError) as error:
-        cause = str(error).partition("\n")[0].rstrip(".")
-        raise InputError(f"The model in {folder} cannot be loaded ({cause}).") from error
+        raise _unloadable(folder, error) from error
+
+
+def pretrained(kind: Any, folder: Path, **options: Any) -> Any:
+    """Every `from_pretrained` passes here, so that none reaches the hub or runs a folder's code."""
+    if hasattr(kind, "from_config") or issubclass(kind, torch.nn.Module):
+        # On a GPU, transformers would fetch code for a model's layers from the hub, and run it.
+        options |= {"use_kernels": False, "use_safetensors": True}
+    try:
+        return kind.from_pretrained(
+            folder, local_files_only=True, trust_remote_code=False, **options
+        )
+    except (ImportError, MemoryError, RuntimeError):
+        raise  # The machine's faults, which the engine may step down from.
+    except Exception as error:  # For a damaged file, tokenizers raises nothing more specific.
+        raise _unloadable(folder, error) from error
+
+
+def _unloadable(folder: Path, error: Exception) -> InputError:
+    cause = str(error).partition("\n")[0].rstrip(".:")
+    return InputError(f"The model in {folder} cannot be loaded ({cause}).")
 
 
 def load_encoder(model_class: Any, folder: Path, hardware: Hardware) -> Any:
@@ -66,22 +85,18 @@ def load_weights(
 ) -> Any:
     """`quantise` asks for NF4."""
     dtype = DTYPES[hardware.dtype_name]
-    with loading(folder):
-        stored = transformers.AutoConfig.from_pretrained(folder).dtype
-        widens = (stored, dtype) == (torch.bfloat16, torch.float32) and hardware.precision != "nf4"
-        model, report = model_class.from_pretrained(
-            folder,
-            dtype=stored if widens else dtype,
-            device_map=hardware.device,
-            attn_implementation=attention,
-            quantization_config=_nf4(dtype) if quantise else None,
-            use_safetensors=True,
-            local_files_only=True,
-            # Else, on a GPU, transformers fetches code for the layers from the hub and runs it.
-            use_kernels=False,
-            output_loading_info=True,
-            ignore_mismatched_sizes=True,
-        )
+    stored = pretrained(transformers.AutoConfig, folder).dtype
+    widens = (stored, dtype) == (torch.bfloat16, torch.float32) and hardware.precision != "nf4"
+    model, report = pretrained(
+        model_class,
+        folder,
+        dtype=stored if widens else dtype,
+        device_map=hardware.device,
+        attn_implementation=attention,
+        quantization_config=_nf4(dtype) if quantise else None,
+        output_loading_info=True,
+        ignore_mismatched_sizes=True,
+    )
     faults = {
         "lacks": report["missing_keys"],
         "has no use for": [k for k in report["unexpected_keys"] if not k.startswith(HEAD_PREFIX)],

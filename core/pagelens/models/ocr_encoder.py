@@ -17,7 +17,7 @@ from transformers import AutoConfig, T5EncoderModel
 
 from pagelens.errors import InputError, check_stop
 from pagelens.models import ocr_weights
-from pagelens.models.checkpoint import loading
+from pagelens.models.checkpoint import loading, pretrained
 from pagelens.models.decoder import Decoder
 from pagelens.models.model import folder_of
 from pagelens.models.segment import Segment
@@ -178,20 +178,14 @@ def stretches(length: int, count: int) -> Tensor:
 
 
 def load_t5(folder: Path) -> Any:
-    with loading(folder):
-        config = AutoConfig.from_pretrained(folder, local_files_only=True)
-        if config.model_type != "t5":
-            raise InputError(f"{folder} does not hold a T5 model.")
-        if config.dense_act_fn == "gelu_new":
-            config.dense_act_fn = "gelu_pytorch_tanh"  # The same function, in one kernel.
-        t5, report = T5EncoderModel.from_pretrained(
-            folder,
-            config=config,
-            dtype=torch.float32,
-            use_safetensors=True,
-            local_files_only=True,
-            output_loading_info=True,
-        )
+    config = pretrained(AutoConfig, folder)
+    if config.model_type != "t5":
+        raise InputError(f"{folder} does not hold a T5 model.")
+    if config.dense_act_fn == "gelu_new":
+        config.dense_act_fn = "gelu_pytorch_tanh"  # The same function, in one kernel.
+    t5, report = pretrained(
+        T5EncoderModel, folder, config=config, dtype=torch.float32, output_loading_info=True
+    )
     if report["missing_keys"]:
         raise InputError(f"The model in {folder} lacks the weight {min(report['missing_keys'])}.")
     return t5

@@ -10,7 +10,7 @@ from torch import Tensor
 from transformers import AutoTokenizer, BertForSequenceClassification
 
 from pagelens.errors import check_stop
-from pagelens.models.checkpoint import load_encoder
+from pagelens.models.checkpoint import load_encoder, pretrained
 from pagelens.models.hardware import Hardware
 
 _MOST_TOKENS = 320
@@ -19,7 +19,7 @@ _PASSAGES_AT_ONCE = 8
 
 class Selector:
     def __init__(self, folder: Path, hardware: Hardware) -> None:
-        self._tokenizer = AutoTokenizer.from_pretrained(folder, split_special_tokens=True)
+        self._tokenizer = pretrained(AutoTokenizer, folder, split_special_tokens=True)
         self._model = load_encoder(BertForSequenceClassification, folder, hardware)
         self._device = hardware.device
 

@@ -7,7 +7,7 @@ import tokenizers
 from transformers import AutoTokenizer
 
 from pagelens.errors import InputError
-from pagelens.models.checkpoint import loading
+from pagelens.models.checkpoint import pretrained
 
 
 class Tokenizer:
@@ -24,10 +24,7 @@ class Tokenizer:
         # transformers would silently make an empty one.
         if not any((folder / name).is_file() for name in ("tokenizer.json", "vocab.json")):
             raise InputError(f"The model in {folder} has no tokenizer.json or vocab.json.")
-        with loading(folder):
-            # Left unsaid, a folder that brings its own code makes transformers ask on stdin.
-            loaded = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        return cls(loaded.backend_tokenizer)
+        return cls(pretrained(AutoTokenizer, folder).backend_tokenizer)
 
     def encode(self, text: str) -> list[int]:
         return self._plain.encode(text).ids

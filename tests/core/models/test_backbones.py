@@ -8,6 +8,7 @@ import torch
 from PIL import Image, ImageDraw
 from safetensors.torch import load_file, save_file
 from transformers import (
+    AutoModelForImageTextToText,
     AutoTokenizer,
     Idefics3ForConditionalGeneration,
     Idefics3ImageProcessorPil,
@@ -146,6 +147,8 @@ def test_checkpoints_load_strictly(tiny_model, tmp_path, change, complaint):
     [
         ("tokenizer.json", None),
         ("tokenizer.json", "{"),
+        ("tokenizer.json", "{}"),
+        ("config.json", json.dumps({"model_type": "qwen2_5_vl", "hidden_size": "wide"})),
         ("model.safetensors", "cut short"),
         ("preprocessor_config.json", None),
         ("config.json", json.dumps({"model_type": "bert"})),
@@ -159,10 +162,11 @@ def test_a_broken_model_folder_is_refused_in_one_sentence(tiny_model, tmp_path, 
     assert "\n" not in str(refusal.value)
 
 
-def test_no_layer_is_swapped_for_a_kernel_from_the_hub(tiny_model):
+@pytest.mark.parametrize("kind", [Qwen2_5_VLForConditionalGeneration, AutoModelForImageTextToText])
+def test_no_layer_is_swapped_for_a_kernel_from_the_hub(tiny_model, kind):
     """The hub has them only for GPUs, so here the switch is all that shows."""
     on_cpu = hardware.detect(Settings(device="cpu", precision="fp32"))
-    assert not load_weights(Qwen2_5_VLForConditionalGeneration, tiny_model, on_cpu).use_kernels
+    assert not load_weights(kind, tiny_model, on_cpu).use_kernels
 
 
 @pytest.mark.parametrize(
