@@ -35,7 +35,7 @@ class Pipeline:
     def __init__(
         self, entry: ModelEntry, hardware: Hardware, cache: PageCache, stop: threading.Event | None
     ) -> None:
-        self.model = load_model(entry, hardware)
+        self.model = load_model(entry, hardware, stop=stop)
         check_stop(stop)
         folders = {name: folder_of(catalogue.helper(name)) for name in entry.helpers}
         checker = Checker(folders["checker"], hardware) if "checker" in folders else None

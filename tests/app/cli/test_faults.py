@@ -91,8 +91,8 @@ import pagelens
 
 scan, tiny_model = sys.argv[1:]
 print(pagelens.open(scan).ask("How many people did the company employ?").answer)
-import pagelens.training.joint  # It brings peft, and so bitsandbytes.
 print(pagelens.open(scan, model=tiny_model, precision="nf4").ask("Who?").status)
+import pagelens.training.joint  # Last, since its guard would stand in for that of loading.
 """
 
 
