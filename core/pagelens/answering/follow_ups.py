@@ -7,7 +7,12 @@ from pagelens.answering.question import Turn
 from pagelens.text.terms import YEAR, terms
 
 _LEAD_IN = re.compile(
-    r"^\W*((and|but|so|ok|okay),? )*((what|how) about |same for )?", re.IGNORECASE
+    r"[\s.…]*(\W*(and|but|so|ok|okay),? )*(\W*((what|how) about|same for) )?", re.IGNORECASE
+)
+_AN_ORDER = re.compile(
+    r"(summari[sz]e|explain|describe|calculate|compare)\b|(give|show|tell) me\b"
+    r"|(list|find) (all|every|each|the)\b",
+    re.IGNORECASE,
 )
 _WHOLE_QUESTION = re.compile(
     r"(what|which|who|whom|whose|when|where|why|how|is|are|was|were|do|does|did|can|has|have)\b",
@@ -26,8 +31,11 @@ def standalone(question: str, history: Sequence[Turn]) -> str:
         return question
     *earlier, last = history[-_TURNS_REMEMBERED:]
     previous = standalone(last.question, earlier).strip().rstrip("?")
-    rest = _LEAD_IN.sub("", question).strip().rstrip("?")
-    has_lead_in = len(rest) < len(question.strip().rstrip("?"))
+    asked = question.strip().rstrip("? ")
+    rest = _LEAD_IN.sub("", asked, count=1).strip()
+    has_lead_in = rest != asked
+    if _AN_ORDER.match(rest):
+        return rest if has_lead_in else question
     if _WHOLE_QUESTION.match(rest) and " " in rest:
         return _with_pronoun_named(rest + "?", previous, last.answer) or question
     is_fragment = re.match(rf"{_PREPOSITION} ", rest, re.IGNORECASE) or YEAR.fullmatch(rest)

@@ -10,6 +10,8 @@ SALES = Turn("What were net sales in 2017?", "$177,866")
     ("history", "follow_up", "meant"),
     [
         ([SALES], "and in 2016?", "What were net sales in 2016?"),
+        ([SALES], "ok, list all dates", "list all dates"),
+        ([SALES], "... operating income?", "What was operating income in 2017?"),
         ([SALES], "2015", "What were net sales in 2015?"),
         ([SALES], "what about operating income?", "What was operating income in 2017?"),
         ([SALES], "and in Europe?", "What were net sales in 2017 in Europe?"),
@@ -45,6 +47,9 @@ def test_a_follow_up_takes_what_it_lacks_from_the_conversation(history, follow_u
         "In 2016, how many people did the company employ?",
         "How long does it take to charge the battery fully?",
         "Summarise it",
+        '"force majeure"',
+        "¿Quién es el auditor?",
+        "for ?",
     ],
 )
 def test_a_question_that_stands_alone_is_left_alone(question):
