@@ -11,6 +11,7 @@ from pagelens.conversations import wording
 from pagelens.conversations.exchange import Exchange, Source
 from pagelens.pdf.geometry import Box
 from pagelens.pdf.words import PageWords
+from pagelens.text.excerpts import excerpt
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _QUOTED_CHARACTERS = 320
@@ -93,11 +94,10 @@ def _answer_text(answer: Answer) -> list[str]:
     sources = [Source(None, paths.get(index, ""), "") for index in range(max(paths, default=0) + 1)]
     exchange = Exchange(answer.question, tuple(sources), answer=answer)
     opening = wording.headline(exchange)
-    if answer.answer is None and not answer.calculation:
+    if not wording.found_something(exchange):
         opening = "No answer was found. These passages come closest."
     details = [
         *wording.workings(exchange),
-        *(f"{part.question} {part.answer or 'Not found.'}" for part in answer.parts),
         *(f"{number}. {line}" for number, line in enumerate(wording.listed(exchange), 1)),
         wording.basis(exchange),
     ]
@@ -107,11 +107,8 @@ def _answer_text(answer: Answer) -> list[str]:
 def _excerpt(evidence: Evidence) -> str:
     """The part of the passage around the answer."""
     middle = evidence.answer_span[0] if evidence.answer_span else 0
-    start = evidence.passage.rfind(" ", 0, max(0, middle - _QUOTED_CHARACTERS // 2)) + 1
-    rest = evidence.passage[start:]
-    cut = rest.find(" ", _QUOTED_CHARACTERS)
-    text = rest if cut < 0 else rest[:cut] + " ..."
-    return ("... " if start else "") + " ".join(text.replace("\t", " | ").split())
+    start = max(0, middle - _QUOTED_CHARACTERS // 2)
+    return excerpt(evidence.passage, start, start + _QUOTED_CHARACTERS, "...")
 
 
 def page_json(page: PageWords) -> str:

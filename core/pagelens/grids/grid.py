@@ -11,6 +11,7 @@ from pagelens.analysis.results import Citation
 from pagelens.answering.answer import Answer, Evidence
 from pagelens.conversations import wording
 from pagelens.conversations.exchange import Exchange
+from pagelens.text.excerpts import excerpt
 
 _QUOTED_EACH_SIDE, _QUOTATIONS = 200, 3
 
@@ -202,11 +203,7 @@ def _cited(answer: Answer) -> Sequence[Evidence | Citation]:
 
 
 def _quotation(cited: Evidence | Citation) -> str:
-    text = cited.passage
     span = cited.answer_span if isinstance(cited, Evidence) else cited.span
     start, end = span or (0, _QUOTED_EACH_SIDE)
-    first = text.rfind(" ", 0, max(0, start - _QUOTED_EACH_SIDE)) + 1
-    last = text.find(" ", end + _QUOTED_EACH_SIDE)
-    quoted = text[first:] if last < 0 else text[first:last] + " …"
-    words = " ".join(quoted.replace("\t", " | ").split())
-    return f"{_page(cited)}: {'… ' if first else ''}{words}"
+    words = excerpt(cited.passage, start - _QUOTED_EACH_SIDE, end + _QUOTED_EACH_SIDE, "…")
+    return f"{_page(cited)}: {words}"
