@@ -119,6 +119,18 @@ Cost of sales\t186\t170
 Operating income\t50\t40
 Net income\t35\t28"""
 
+NOTES = [
+    """Earnings
+(In millions, except number of shares, which are reflected in thousands)
+\t2023\t2022
+Net sales\t$900\t$800
+Shares used in computing earnings per share:
+Diluted\t15,800\t15,000""",
+    "Royalties were $5, $6 and $8 million in 2021, 2022 and 2023. "
+    "Repairs were $900,000 and $1.2 million in 2022 and 2023. "
+    "The hedging result was $(4) million in 2022 and $10 million in 2023.",
+]
+
 CONTRACT = [
     "1. Rent. The Tenant shall pay a monthly rent of $2,500 from March 1, 2024.\n\n"
     "2. Deposit. The security deposit is $6,000. The cleaning fee is $150.\n\n"

@@ -75,7 +75,14 @@ def test_each_half_of_a_question_keeps_its_evidence(report):
     assert [[one.page for one in part.citations] for part in answer.parts] == [[4], [2, 3]]
     half = report.ask("What is the current ratio and who is the auditor of Zanzibar Shipping?")
     assert (half.answer, [part.answer for part in half.parts]) == (None, ["1.90", None])
+    assert output.result_text(answer).lower().count("what is the current ratio?") == 1
+    assert output.result_text(half).startswith("What is the current ratio? 1.90")
     assert json.loads(output.result_json(half))["parts"][0]["calculation"]["result"] == "1.90"
+
+
+def test_a_summary_of_a_page_that_is_not_there_is_not_one_of_all_pages(report):
+    answer = report.ask("Summarise page 99")
+    assert (answer.status, answer.notes) == ("not_found", ("No page searched has that number.",))
 
 
 def test_a_broken_glossary_is_named_and_not_worked_around(report):

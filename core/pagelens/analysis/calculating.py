@@ -20,7 +20,7 @@ def worked_out(calculation: Calculation) -> Calculation:
     if doubted := [one.symbol for one in operands if one.doubt or one.value is None]:
         named = f"{', '.join(doubted)} {'are' if len(doubted) > 1 else 'is'}"
         return replace(unsolved, problem=f"There is no result while {named} in doubt.")
-    values = {one.symbol: _in_ones(one) for one in operands}
+    values = {one.symbol: one.in_ones for one in operands}
     try:
         value = formulas.evaluate(calculation.formula, values)
         if form.kind in ("highest", "lowest"):
@@ -45,8 +45,8 @@ def corrected(answer: Answer, symbol: str, typed: str) -> Answer:
         _as_typed(one, typed) if one.symbol == symbol else one for one in calculation.operands
     )
     new = worked_out(replace(calculation, operands=operands))
-    status = "not_found" if new.result is None else "answered"
-    return replace(answer, calculation=new, answer=new.result, status=status)  # type: ignore[arg-type]
+    answer = replace(answer, calculation=new, answer=new.result)
+    return replace(answer, status="not_found" if new.result is None else "answered")
 
 
 def _as_typed(operand: Operand, typed: str) -> Operand:
@@ -67,12 +67,6 @@ def _as_typed(operand: Operand, typed: str) -> Operand:
     )
 
 
-def _in_ones(operand: Operand) -> Decimal:
-    assert operand.value is not None
-    value = Decimal(operand.value) * operand.scale
-    return value / 100 if operand.unit == "%" else value
-
-
 def _proportion(value: Decimal, form: Form) -> str:
     if form.kind in ("percent", "points"):
         value *= 100
@@ -89,12 +83,13 @@ def _amount(value: Decimal, form: Form, operands: Sequence[Operand]) -> tuple[st
     counted = [one for one in operands if one.unit != "%"] or operands
     cited = [one for one in counted if one.citation or one.is_corrected] or counted
     unit = next((one.unit for one in counted if one.unit), "")
-    scale = form.scale or min(one.scale for one in cited)
+    finest = min(one.scale for one in cited)
+    scale = form.scale or finest
     value = value * 100 if unit == "%" else value / scale
-    printed = max(len((one.value or "").partition(".")[2]) for one in counted)
+    printed = max(len((one.value or "").partition(".")[2]) for one in cited if one.scale == finest)
     value = _trimmed(value, printed) if form.decimals is None else _rounded(value, form.decimals)
     if form.scale:
-        return numbers.written(value), numbers.written(Decimal(1), "", scale)[2:]
+        return numbers.written(value), numbers.scale_word(scale)
     if unit == "%" or numbers.is_currency(unit):
         return numbers.written(value, unit, scale), ""
     return numbers.written(value, "", scale), unit

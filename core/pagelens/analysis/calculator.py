@@ -24,7 +24,12 @@ from pagelens.analysis.working import MOST_NARROWING_WORDS, UnreadableError, Wor
 _MOST_READINGS = 16
 _FRACTION_DECIMALS = 3
 _FIGURE_WORDS = 6
-_RELATIVE: dict[Operator, Operator] = {"change": "growth", "fall": "growth", "minus": "relative"}
+_RELATIVE: dict[Operator, Operator] = {
+    "change": "growth",
+    "fall": "growth",
+    "minus": "relative",
+    "below": "shortfall",
+}
 _NOT_A_FIGURE = re.compile(
     r"^\W*(why|who|when|where|explain|describe|how (?!much|many|fast|large|big)"
     r"(?!(did|has|have) .* (change|grow|move)\w*( (from|between|in|over|since)\b|$))"
@@ -187,6 +192,9 @@ class Calculator:
         try:
             term = working.term(node)
         except UnreadableError:
+            return None
+        # The "k = 5" of a question reads as a definition, and works out without any page.
+        if not working.operands.figures:
             return None
         is_a_look_up = term.formula.strip("()") == "A"
         is_loose = is_a_look_up and (as_stated or not self._asked.wants_working)

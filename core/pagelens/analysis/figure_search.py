@@ -17,6 +17,7 @@ from pagelens.analysis.line_items import INTERIM, Found
 from pagelens.analysis.phrases import keys
 from pagelens.analysis.prose_figures import prose_figures
 from pagelens.analysis.sources import Sources
+from pagelens.text.asides import without_asides
 
 _MOST_PAGES = 40
 _MARGIN = 1.0
@@ -117,7 +118,7 @@ def _fits(wanted: Wanted, sources: Sources) -> list[_Fit]:
 
 def _fit(figure: Figure, wanted: Wanted, needed: frozenset[str]) -> _Fit | None:
     setting, own, asked = figure.setting, wanted.own, wanted.own | wanted.borrowed
-    label = _keys(phrases.without_asides(figure.label))
+    label = _keys(without_asides(figure.label))
     group, header = _keys(figure.group), header_keys(figure.header) - setting.common
     named = _keys(figure.label) | header | group
     if named.isdisjoint(needed or own):
@@ -165,7 +166,7 @@ def _keys(text: str) -> frozenset[str]:
 
 
 def _label_doubt(figure: Figure, wanted: Wanted, needed: frozenset[str]) -> str | None:
-    asked, label = wanted.own | wanted.borrowed, _keys(phrases.without_asides(figure.label))
+    asked, label = wanted.own | wanted.borrowed, _keys(without_asides(figure.label))
     if figure.unit != "%" and _PERCENT & wanted.own - label:
         return "The question speaks of a percentage, and this is none."
     if figure.row is None:

@@ -5,17 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from pagelens.analysis import numbers, phrases
+from pagelens.analysis import implied_scales, numbers, phrases
 from pagelens.analysis.columns import Piece
 from pagelens.analysis.phrases import keys
 from pagelens.analysis.tables import Row, Table, tables_on
 from pagelens.index.page import Page
+from pagelens.text.asides import without_asides
 
 _CAPTION_WORDS = 45
 _TITLE_LINES = 3
-_UNSCALED = re.compile(
-    r"\bper\b|\bEPS\b|\bratio\b|number of|employees|headcount|\bdays\b|\brate\b", re.IGNORECASE
-)
+_UNSCALED = re.compile(rf"{implied_scales.UNSCALED}|\bdays\b|\brate\b", re.IGNORECASE)
 _PERCENT = re.compile(r"(?i)^(?!.*\bexcept\b)(% |.*(\(%\)|\bin %| %$|\bpercent(age)?\b))")
 _SCALE_NOTE = re.compile(r"\(?\b(\w+ )?in (\w+ions|thousands)\b[^)]*\)?", re.IGNORECASE)
 _CLOSES_A_GROUP = re.compile(r"total\b|net cash\b|$", re.IGNORECASE)
@@ -81,12 +80,14 @@ def _figures(page: Page, table: Table, title: str) -> Iterator[Figure]:
     setting = Setting(f"{title}\n{caption}", table, common, labels.union(*columns) - common)
     printed = " ".join(cell.text for row in table.rows for cell in row.cells[1:] if cell)
     currency = numbers.stated_currency(f"{printed} {' '.join(table.headers)} {caption[-80:]}")
-    table_scale = table.scale
+    table_scale, notes = table.scale, "\n".join([table.caption, *table.headers])
     first_units: dict[tuple[str, int], str] = {}
     for row, label, group in _labelled(table.rows):
         cells = [(h, c) for h, c in zip(table.headers[1:], row.cells[1:], strict=True) if c]
         values = "; ".join(f"{h}: {c.text}" if h else c.text for h, c in cells)
         passage = f"{', '.join(filter(None, [group, label]))} - {values}"
+        is_money = "shares" not in label and not implied_scales.counts_shares(label, group)
+        share_scale = implied_scales.of_share_counts(label, group, notes)
         for header, cell in cells:
             amount = numbers.amount_in_cell(cell.text, table.mark)
             if amount is None or _is_a_reference(header):
@@ -98,9 +99,9 @@ def _figures(page: Page, table: Table, title: str) -> Iterator[Figure]:
             )
             unit = "%" if is_percent else amount.unit
             is_plain = unit == "%" or _UNSCALED.search(f"{label} {_per_share(group)}")
-            scale = amount.scale or numbers.stated_scale(f"{label}\n{header}")
+            scale = amount.scale or share_scale or numbers.stated_scale(f"{label}\n{header}")
             if not is_plain:
-                unit, scale = unit or currency * ("shares" not in label), scale or table_scale
+                unit, scale = unit or currency * is_money, scale or table_scale
             years = (
                 phrases.years_in(_SPLIT_YEAR.sub("", header))
                 or _own_year(label)
@@ -129,7 +130,7 @@ def _labelled(rows: Sequence[Row]) -> Iterator[tuple[Row, str, str]]:
     for above, row in zip([None, *rows], rows, strict=False):
         if row.is_heading:
             # What stands in brackets is a note, such as the scale.
-            if phrases.without_asides(row.label).strip():
+            if without_asides(row.label).strip():
                 group, earlier = row.label.rstrip(":"), group
             continue
         # Reading order may run a heading and the first label under it together.

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from pagelens.analysis import numbers
-from pagelens.analysis.prose_figures import NUMBER_WORDS
+from pagelens.analysis.numbers import NUMBER_WORDS
 
 _MOST_DECIMALS = 10
 _COUNT = rf"\d\d?|zero|no|{'|'.join(NUMBER_WORDS)}"

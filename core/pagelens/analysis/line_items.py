@@ -12,6 +12,7 @@ from pagelens.analysis.financial_statements import FinancialStatement, statement
 from pagelens.analysis.glossary import Glossary, Item, StatementKind
 from pagelens.analysis.phrases import keys
 from pagelens.analysis.sources import Sources, company_of
+from pagelens.text.asides import without_asides
 
 _FEWEST_ITEMS_WITHOUT_A_TITLE = 3
 _ITEMS_OF_A_WHOLE: dict[StatementKind, int] = {"income": 4, "balance": 7, "cash flow": 3}
@@ -109,7 +110,7 @@ def _lines(item: Item, statement: FinancialStatement, year: int | None) -> list[
         and figure.unit != "%"
         and item.section in (None, statement.sections.get(figure))
         and barred.isdisjoint(_label_keys(figure.label).split())
-        and not re.search(r"(?i)\bper\b", phrases.without_asides(f"{figure.label} {figure.group}"))
+        and not re.search(r"(?i)\bper\b", without_asides(f"{figure.label} {figure.group}"))
     ]
     matches = [_matching(label, figures) for label in item.labels]
     if item.add_up and any(matches):
@@ -131,7 +132,7 @@ def _matching(label: str, figures: Sequence[Figure]) -> list[Figure]:
 
 @functools.lru_cache(4096)
 def _label_keys(label: str) -> str:
-    bare = _QUALIFICATION.sub("", phrases.without_asides(label))
+    bare = _QUALIFICATION.sub("", without_asides(label))
     return "".join(f"{key} " for key in keys(bare) if not key[0].isdigit())
 
 
@@ -158,7 +159,7 @@ def _one_of(figures: Sequence[Figure], item: Item, statement: FinancialStatement
 def _signed(figure: Figure, item: Item, statement: FinancialStatement) -> Found:
     """Costs are positive and losses negative, however the statement prints them."""
     label = figure.label.lower()
-    asides, rest = " ".join(re.findall(r"\(.*?\)", label)), phrases.without_asides(label)
+    asides, rest = " ".join(re.findall(r"\(.*?\)", label)), without_asides(label)
     value, doubt = figure.value, None
     if not item.is_cost:
         is_a_loss = re.search(r"\b(loss|deficit)\b", rest) and not re.search(

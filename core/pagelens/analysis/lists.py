@@ -12,7 +12,7 @@ from pagelens.analysis.results import Citation, Listing
 from pagelens.analysis.sources import Sources, cite
 from pagelens.errors import check_stop
 from pagelens.index.page import Page
-from pagelens.pdf.words import text_of
+from pagelens.text.running_text import RunningText, whole_words
 from pagelens.text.statements import Statement
 from pagelens.text.terms import FILLER, pieces, stem, terms
 
@@ -99,28 +99,33 @@ def _mentions(topic: str, sources: Sources) -> tuple[list[Citation], str]:
     wanted = [spelt for name in names if (spelt := pieces(name))]
     items = []
     for page in _pages(sources, [frozenset(terms(" ".join(spelt))) for spelt in wanted]):
-        said, statements = list(_spelling(page)), _statements(page)
+        statements = _statements(page)
         starts = [statement.start for statement in statements]
-        for at, spelt in itertools.product(range(len(said)), wanted):
-            run = said[at : at + len(spelt)]
-            if len(run) == len(spelt) and all(
-                one == other or (not quoted and _is_a_form(one, other))
-                for (one, _), other in zip(run, spelt, strict=True)
-            ):
-                sentence = statements[bisect.bisect_right(starts, run[0][1].start) - 1]
-                items.append(cite(page, range(run[0][1].start, run[-1][1].stop), sentence.text))
+        for place in _places(page, wanted, is_exact=bool(quoted)):
+            sentence = statements[bisect.bisect_right(starts, place.start) - 1]
+            items.append(cite(page, place, sentence.text))
     looked_for = " or ".join(f"“{name}”" for name in names)
     forms = "as whole words" if quoted else "in the singular or plural"
     return items, f"Every mention of {looked_for}, {forms}. Other wordings are not counted."
 
 
-def _spelling(page: Page) -> Iterator[tuple[str, range]]:
-    """Each lower-case word or number, with its words: two, if it is hyphenated over two lines."""
-    words, start = page.words, 0
-    for end, word in enumerate(words, 1):
-        if word.after or end == len(words):
-            yield from ((piece, range(start, end)) for piece in pieces(text_of(words[start:end])))
-            start = end
+def _places(page: Page, wanted: Sequence[list[str]], is_exact: bool) -> Iterator[range]:
+    """The words of each mention. One that two names fit, as "pet" and "pets" do, counts once."""
+    said = [
+        (piece, place)
+        for word, place in whole_words(page.words, 0, len(page.words))
+        for piece in pieces(word)
+    ]
+    longest_first = sorted(wanted, key=len, reverse=True)
+    taken = 0
+    for at, spelt in itertools.product(range(len(said)), longest_first):
+        run = said[at : at + len(spelt)] if at >= taken else []
+        if len(run) == len(spelt) and all(
+            one == other or (not is_exact and _is_a_form(one, other))
+            for (one, _), other in zip(run, spelt, strict=True)
+        ):
+            taken = at + len(spelt)
+            yield range(run[0][1].start, run[-1][1].stop)
 
 
 def _is_a_form(one: str, other: str) -> bool:
@@ -186,12 +191,10 @@ def _things(kind: things.Kind, sources: Sources) -> list[Citation]:
     found: dict[object, Citation] = {}
     numbering = []
     for page in _pages(sources):
-        parts = [word.text + word.after for word in page.words]
-        ends = list(itertools.accumulate(map(len, parts)))
-        for match in kind.pattern.finditer("".join(parts)):
-            first, last = (bisect.bisect_right(ends, at) for at in (match.start(), match.end() - 1))
+        running = RunningText([word.text + word.after for word in page.words])
+        for match in kind.pattern.finditer(running.text):
             key = (page.ref.document_index, match["number"]) if kind.is_numbered else len(found)
             numbering += [match["number"]] if kind.is_numbered else []
             found.pop(key, None)
-            found[key] = cite(page, range(first, last + 1), match[0])
+            found[key] = cite(page, running.words_at(*match.span()), match[0])
     return list(found.values()) if not numbering or things.is_unbroken(numbering) else []

@@ -5,8 +5,13 @@ from collections import Counter
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
+from pagelens.text.terms import DIGITS
+
 Mark = Literal[".", ","]
 
+_TENS = "thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = {word: int(digits) for word, digits in DIGITS.items() if word != "zero"}
+NUMBER_WORDS |= {word: 10 * at for at, word in enumerate(_TENS.split(), 3)}
 SCALES = {
     "thousand": 10**3,
     "lakh": 10**5,
@@ -135,6 +140,11 @@ def scale_named(word: str) -> int:
     return (SCALES | _SHORT_SCALES | {"t": 10**3})[word.lower().removesuffix("s")]
 
 
+def scale_word(scale: int | None) -> str:
+    """Such as "million", or nothing."""
+    return next((word for word, factor in SCALES.items() if factor == scale), "")
+
+
 def stated_scale(text: str) -> int | None:
     """The first scale that a caption or header gives, as in "(in millions)" or "£'000"."""
     match = _STATED_SCALE.search(text)
@@ -160,7 +170,7 @@ def is_currency(unit: str) -> bool:
 def written(value: Decimal, unit: str = "", scale: int = 1) -> str:
     """Such as "-$1,577 million", "12.5%" or "90 days"."""
     sign, digits = "-" if value < 0 else "", f"{abs(value):,f}"
-    size = next((f" {word}" for word, factor in SCALES.items() if factor == scale), "")
+    size = f" {scale_word(scale)}".rstrip()
     if is_currency(unit):
         return f"{sign}{unit}{' ' * unit.isalpha()}{digits}{size}"
     return f"{sign}{digits}{size}{'' if unit in ('', '%') else ' '}{unit}"

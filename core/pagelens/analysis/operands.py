@@ -1,12 +1,13 @@
 """Gathers a calculation's operands, combines them, and doubts those that do not go together."""
 
+import contextlib
 import re
 import string
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from pagelens.analysis import numbers, phrases
+from pagelens.analysis import formulas, numbers, phrases
 from pagelens.analysis.figures import Figure
 from pagelens.analysis.line_items import Found
 from pagelens.analysis.results import Kind, Operand
@@ -20,6 +21,7 @@ _WORDING: dict[Operator, tuple[str, str]] = {
     "gap": ("abs({0} - {1})", "difference between {0} and {1}"),
     "minus": ("{0} - {1}", "{0} less {1}"),
     "relative": ("({0} - {1}) / {1}", "{0} against {1}"),
+    "shortfall": ("({0} - {1}) / {0}", "shortfall of {1} against {0}"),
     "share": ("{0} / {1}", "{0} as a share of {1}"),
     "ratio": ("{0} / {1}", "ratio of {0} to {1}"),
     "change": ("{0} - {1}", "change in {0}"),
@@ -32,8 +34,17 @@ _WORDING: dict[Operator, tuple[str, str]] = {
     "highest": ("max({list})", "highest of {all}"),
     "lowest": ("min({list})", "lowest of {all}"),
 }
+_FROM_A_BASE: list[Operator] = ["relative", "growth", "percent change", "cagr"]
+_IN_POINTS: dict[Operator, Operator] = {
+    "relative": "minus",
+    "shortfall": "minus",
+    "growth": "change",
+}
+"""What these come to between figures that are percentages already."""
 _KINDS: dict[Operator, Kind] = {
-    **dict.fromkeys(["relative", "share", "growth", "percent change", "cagr"], "percent"),
+    **dict.fromkeys(_FROM_A_BASE, "percent"),
+    "shortfall": "percent",
+    "share": "percent",
     "ratio": "ratio",
     "highest": "highest",
     "lowest": "lowest",
@@ -86,13 +97,17 @@ class Operands:
 
     def combined(self, operator: Operator, parts: Sequence[Term], years: int = 0) -> Term:
         kinds = {part.kind for part in parts}
-        if operator in ("relative", "growth") and kinds == {"percent"}:
-            operator = "minus" if operator == "relative" else "change"
+        if operator == "below":
+            operator = "minus"
+        elif kinds == {"percent"}:
+            operator = _IN_POINTS.get(operator, operator)
         kind = _KINDS.get(operator, parts[0].kind)
         if kind == "percent" and operator in ("gap", "minus", "change", "fall"):
             kind = "points"
         texts, names = [part.formula for part in parts], [part.name for part in parts]
         self._compare(texts, operator, is_mixed=len(kinds) > 1, is_over_time=years > 0)
+        if operator in _FROM_A_BASE:
+            self._check_base(*texts)
         formula, name = _WORDING[operator]
         if operator in ("gap", "minus") and names[0] == names[1]:
             name = "difference in {0}"
@@ -151,9 +166,13 @@ class Operands:
         if is_over_time and len({(one.setting, _row_of(one)) for one in figures}) > 1:
             labels = {phrases.keys(phrases.without_dates(one.label)) for one in figures}
             self._doubt(symbols * (len(labels) > 1), "The years' figures have different labels.")
-        if _KINDS.get(operator) == "percent" and is_over_time and figures[1].value < 0:
-            rose_above_nil = figures[0].value > 0
-            self._doubt(symbols[1:] * rose_above_nil, "Growth from below zero has no percentage.")
+
+    def _check_base(self, now: str, base: str) -> None:
+        """From -10 to 70 would come out as -800%. Either side may be a whole formula."""
+        values = {one.symbol: one.in_ones for one in self._all.values() if one.value is not None}
+        with contextlib.suppress(KeyError, ArithmeticError):
+            if formulas.evaluate(base, values) < 0 < formulas.evaluate(now, values):
+                self._doubt(_SYMBOL.findall(base), "Growth from below zero has no percentage.")
 
     def _doubt(self, symbols: Sequence[str], doubt: str) -> None:
         for identity, one in self._all.items():

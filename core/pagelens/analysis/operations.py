@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pagelens.analysis import phrases, wordings
-from pagelens.analysis.prose_figures import NUMBER_WORDS
+from pagelens.analysis.numbers import NUMBER_WORDS
 from pagelens.analysis.wordings import Operator
 
 

@@ -26,14 +26,13 @@ DAY = re.compile(
     r"|\b\d\d?[./]\d\d?[./](?=\d{4})",
     re.IGNORECASE,
 )
-YEAR = re.compile(
+FISCAL_YEAR = re.compile(
     r"(?<![\d$€£])(?<!\b0\.)(?:FY ?)?(?P<long>(?:19|20)\d\d)(?:[/–-](?P<to>\d\d)(?![\d/-]))?"
     r"(?![,.]?\d{3}\b|\.?\d|%)"
     r"|\bFY ?['’]?(?P<short>\d\d)\b",
     re.IGNORECASE,
 )
 _FIRST_WEEK = re.compile(r"\bjan(uary)?\.? [1-7],? (?=\d{4})", re.IGNORECASE)
-_ASIDE = re.compile(r"\([^)]*\)|\[[^]]*\]")
 
 
 @functools.lru_cache(8192)
@@ -51,12 +50,8 @@ def spellings(key: str) -> list[str]:
     return [key, *(term for term, same in _SAME.items() if same == key)]
 
 
-def without_asides(text: str) -> str:
-    return _ASIDE.sub(" ", text)
-
-
 def without_dates(text: str) -> str:
-    return YEAR.sub(" ", DAY.sub(" ", text))
+    return FISCAL_YEAR.sub(" ", DAY.sub(" ", text))
 
 
 def months_in(text: str) -> set[str]:
@@ -69,7 +64,7 @@ def years_in(text: str) -> list[int]:
     """Fiscal years, named for when they end: 2020/21 is 2021, and 2 January 2021 closes 2020."""
     closings = {match.end() for match in _FIRST_WEEK.finditer(text)}
     years = []
-    for match in YEAR.finditer(text):
+    for match in FISCAL_YEAR.finditer(text):
         year = int(match["long"] or f"20{match['short']}")
         is_split = match["to"] and int(match["to"]) == (year + 1) % 100
         years.append(year + bool(is_split) - (match.start() in closings))

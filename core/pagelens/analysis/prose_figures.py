@@ -1,27 +1,22 @@
 """Each figure of a page's sentences, with its own clause and its year."""
 
-import bisect
 import itertools
 import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from pagelens.analysis import numbers, phrases
+from pagelens.analysis import implied_scales, numbers, phrases
 from pagelens.analysis.figures import Figure, Setting
+from pagelens.analysis.numbers import NUMBER_WORDS
 from pagelens.index.page import Page
+from pagelens.text.running_text import RunningText
 from pagelens.text.statements import Statement
 from pagelens.text.terms import FILLER
 
-_SMALL = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-NUMBER_WORDS = (
-    {word: at for at, word in enumerate(_SMALL.split(), 1)}
-    | {"sixteen": 16, "seventeen": 17, "eighteen": 18, "nineteen": 19}
-    | {word: 10 * at for at, word in enumerate(_TENS.split(), 2)}
-)
+_ONES = "|".join(word for word, value in NUMBER_WORDS.items() if value < 10)
 _SPELT = re.compile(
     rf"(?<!hundred )(?<!hundred and )(?<!-)\b(?P<first>{'|'.join(NUMBER_WORDS)})"
-    rf"(?:[- ](?P<second>{_SMALL.replace(' ', '|')}))?"
+    rf"(?:(?<=ty)[- ](?P<second>{_ONES}))?"
     r"(?= (?:(?:business|working|calendar) )?(?:hour|day|week|month|year)s?\b)",
     re.IGNORECASE,
 )
@@ -45,7 +40,8 @@ _BREAK = re.compile(
 _CONTRAST = re.compile(r"\b(from|compared|versus|vs|prior|previous|last|earlier)\b", re.IGNORECASE)
 _LIST_GLUE = re.compile(r"\s*,?\s*(and)?\s*")
 
-Found = tuple[int, int, numbers.Amount]
+_Placed = tuple[int, int, numbers.Amount]
+"""An amount, after the characters at which it starts and ends."""
 
 
 def prose_figures(page: Page, wanted: frozenset[str]) -> Iterator[Figure]:
@@ -58,8 +54,9 @@ def prose_figures(page: Page, wanted: frozenset[str]) -> Iterator[Figure]:
 
 
 def _figures(page: Page, statement: Statement, mark: numbers.Mark | None) -> Iterator[Figure]:
-    parts = [word.text + word.after[:1] for word in page.words[statement.start : statement.end]]
-    text, ends = "".join(parts), list(itertools.accumulate(map(len, parts)))
+    words = page.words[statement.start : statement.end]
+    running = RunningText([word.text + word.after[:1] for word in words])
+    text = running.text
     found = sorted(_amounts(text, mark)) if "\t" not in text else []
     if not found:
         return
@@ -73,10 +70,9 @@ def _figures(page: Page, statement: Statement, mark: numbers.Mark | None) -> Ite
             continue
         word = _UNIT.match(text, end)
         unit = amount.unit or (word[1] if word and word[1] not in FILLER else "")
-        first, last = (statement.start + bisect.bisect_right(ends, at) for at in (start, end - 1))
         yield Figure(
             page=page,
-            words=tuple(range(first, last + 1)),
+            words=tuple(statement.start + at for at in running.words_at(start, end)),
             value=amount.value,
             unit=unit,
             scale=amount.scale,
@@ -89,8 +85,8 @@ def _figures(page: Page, statement: Statement, mark: numbers.Mark | None) -> Ite
         )
 
 
-def _amounts(text: str, mark: numbers.Mark | None) -> Iterator[Found]:
-    dates = [m.span() for pattern in (phrases.YEAR, phrases.DAY) for m in pattern.finditer(text)]
+def _amounts(text: str, mark: numbers.Mark | None) -> Iterator[_Placed]:
+    dates = [m.span() for date in (phrases.FISCAL_YEAR, phrases.DAY) for m in date.finditer(text)]
     for match in numbers.FIGURE.finditer(text):
         at, amount = match.start("digits"), numbers.amount_of(match, mark)
         is_a_date = any(start <= at < end for start, end in dates)
@@ -98,10 +94,14 @@ def _amounts(text: str, mark: numbers.Mark | None) -> Iterator[Found]:
             continue
         # In a sentence a dash is seldom a minus, unless it touches the figure and nothing else.
         is_minus = re.search(r"(^|[\s(])[-−][^\s\d]*$", text[:at])
-        yield *match.span(), amount._replace(value=abs(amount.value) * (-1 if is_minus else 1))
+        # Likewise brackets, unless they come after the currency: "$(5)" but "ninety (90)".
+        is_bracketed = numbers.is_currency(amount.unit) and re.search(r"\S\($", match["before"])
+        value = abs(amount.value) * (-1 if is_minus or is_bracketed else 1)
+        scale = amount.scale or implied_scales.of_listed_sum(text, match)
+        yield *match.span(), amount._replace(value=value, scale=scale)
     for match in _SPELT.finditer(text):
-        value = sum(NUMBER_WORDS[word.lower()] for word in match.groups() if word)
-        yield *match.span(), numbers.Amount(Decimal(value))
+        count = sum(NUMBER_WORDS[word.lower()] for word in match.groups() if word)
+        yield *match.span(), numbers.Amount(Decimal(count))
 
 
 def _is_a_name(text: str, match: re.Match[str]) -> bool:
@@ -111,7 +111,7 @@ def _is_a_name(text: str, match: re.Match[str]) -> bool:
     return bool(_REFERENCE.search(text[: match.start("digits")]) or starts_a_clause or is_joined)
 
 
-def _clauses(text: str, found: list[Found]) -> tuple[list[str], list[str]]:
+def _clauses(text: str, found: list[_Placed]) -> tuple[list[str], list[str]]:
     """What leads up to each figure, and what follows it before the next clause starts."""
     leads, trails = [text[: found[0][0]]], []
     for (_, end, _), (start, _, _) in itertools.pairwise(found):
@@ -122,7 +122,7 @@ def _clauses(text: str, found: list[Found]) -> tuple[list[str], list[str]]:
     return leads, [*trails, re.split(r"[,;](?!\s*(and )?\d{4}\b)", rest)[0]]
 
 
-def _runs(text: str, found: list[Found]) -> list[range]:
+def _runs(text: str, found: list[_Placed]) -> list[range]:
     """Figures that are listed together, as in "$1, $2 and $3"."""
     starts = [
         at
@@ -143,7 +143,7 @@ def _labels(runs: list[range], leads: list[str], trails: list[str]) -> list[str]
 
 
 def _years(
-    text: str, found: list[Found], runs: list[range], leads: list[str], trails: list[str]
+    text: str, found: list[_Placed], runs: list[range], leads: list[str], trails: list[str]
 ) -> list[int | None]:
     every = phrases.years_in(text)
     years: list[int | None] = []

@@ -49,6 +49,13 @@ class Operand:
     is_corrected: bool = False
 
     @property
+    def in_ones(self) -> Decimal:
+        """What it counts for in a formula. It must have been found."""
+        assert self.value is not None
+        value = Decimal(self.value) * self.scale
+        return value / 100 if self.unit == "%" else value
+
+    @property
     def shown(self) -> str:
         """Such as "$24,576 million"."""
         if self.value is None:

@@ -13,6 +13,7 @@ from pagelens.analysis.operands import Operands
 from pagelens.analysis.phrases import keys
 from pagelens.analysis.results import Calculation, Form
 from pagelens.analysis.sources import Sources
+from pagelens.text.asides import without_asides
 
 _QUESTION = re.compile(
     r"(?:in )?(?:which|what) (?P<noun>[\w -]+?) (?:(?:has|had|have|got|gets|shows?|\w+ed|\w+s) "
@@ -46,7 +47,7 @@ def superlative(question: str, sources: Sources) -> Calculation | None:
     latest = max((one.operands[0].period for one in found), default="")
     if "year" not in noun:
         found = [one for one in found if one.operands[0].period == latest]
-    winners = {keys(phrases.without_asides(one.result or "")) for one in found}
+    winners = {keys(without_asides(one.result or "")) for one in found}
     return max(found, key=lambda one: len(one.operands)) if len(winners) == 1 else None
 
 
@@ -63,7 +64,7 @@ def _series(
             ).append(one)
     for line in lines.values():
         first, table = line[0], line[0].setting.table
-        own = frozenset(keys(phrases.without_asides(f"{first.group} {first.label * is_along}")))
+        own = frozenset(keys(without_asides(f"{first.group} {first.label * is_along}")))
         own |= header_keys(first.header) - first.setting.common
         around = frozenset(keys(first.setting.around)) | first.setting.common
         # The caption counts only where the column and its group have no name of their own.

@@ -18,7 +18,7 @@ def sheet_rows(table: Table, decimal_point: str = ".") -> list[list[str]]:
     if not any(table.headers):
         return rows
     stub, *headers = table.headers
-    scale = next((word for word, size in numbers.SCALES.items() if size == table.scale), None)
+    scale = numbers.scale_word(table.scale)
     if scale and not stub and not numbers.stated_scale("\n".join(headers)):
         stub = f"(in {scale}s)"
     return [[stub, *headers], *rows]

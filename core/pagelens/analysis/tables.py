@@ -2,6 +2,7 @@
 
 Reading order parts rows and cells well, but tangles headers that are stacked or centred. So the
 columns come from where the body's cells lie, and each header from the words above its column.
+`text.tables` is the lighter reading that every page gets for the index, with a label for each row.
 """
 
 import itertools
@@ -175,7 +176,8 @@ def _runs(lines: list[Line]) -> list[list[int]]:
         ):
             runs.append([])
         runs[-1].append(at)
-    return runs
+    # A title and a page number, alone at the foot of the page, are no table either.
+    return [run for run in runs if len(run) > 1 or lines[run[0]][0].box.y0 <= _FOOT]
 
 
 def _is_labelled(line: Line, row: Line) -> bool:

@@ -3,11 +3,11 @@
 import re
 from typing import Literal
 
-from pagelens.analysis.prose_figures import NUMBER_WORDS
+from pagelens.analysis.numbers import NUMBER_WORDS
 
 Operator = Literal[
-    "gap", "minus", "relative", "share", "ratio", "sum", "mean", "highest", "lowest",
-    "change", "fall", "growth", "percent change", "cagr",
+    "gap", "minus", "below", "relative", "shortfall", "share", "ratio", "sum", "mean", "highest",
+    "lowest", "change", "fall", "growth", "percent change", "cagr",
 ]  # fmt: skip
 
 _MORE = "more|higher|greater|larger|bigger|longer|better|faster|heavier"
@@ -34,7 +34,7 @@ COMPARISONS: list[tuple[Operator, str]] = [
     ("ratio", r"(?P<c>.*?)what multiple of (?P<b>.+?) (?:is|was|were|are) (?P<a>.+)"),
     ("relative", rf"(?P<c>.*?){_PERCENT} (?P<d>.*?)\b(?:{_MORE})\b(?P<a>.*) {_THAN} (?P<b>.+)"),
     ("minus", rf"(?P<c>.*?){_BY} (?P<a>.*?\b(?:{_MORE})\b.*?) ?{_THAN} (?P<b>.+)"),
-    ("minus", rf"(?P<c>.*?){_BY} (?P<b>.*?\b(?:{_LESS})\b.*?) ?{_THAN} (?P<a>.+)"),
+    ("below", rf"(?P<c>.*?){_BY} (?P<b>.*?\b(?:{_LESS})\b.*?) ?{_THAN} (?P<a>.+)"),
     ("minus", rf"(?P<c>.*?){_BY} (?P<a>.+) (?:exceed|outperform|surpass)s? (?P<b>.+)"),
     (
         "gap",

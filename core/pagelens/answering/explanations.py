@@ -15,6 +15,7 @@ from pagelens.models.selector import Selector
 from pagelens.retrieval.ranked import RankedPassage, Retrieved
 from pagelens.retrieval.references import is_named_caption
 from pagelens.retrieval.subjects import relevances, unnamed
+from pagelens.text.passages import Passage
 from pagelens.text.statements import Statement
 from pagelens.text.terms import terms
 
@@ -53,8 +54,7 @@ def quoted_explanation(
             else Verdict(best.text, quotes, _UNDECIDED)
         )
     chosen = extent(best, ranked.page.passages, is_brief=bool(_WHY.search(question)))
-    text = "".join(one.text + ("\n" if one.ends_line else " ") for one in chosen).strip()
-    return Verdict(text, (Quote(ranked, chosen),))
+    return Verdict(Passage(chosen, ()).text, (Quote(ranked, chosen),))
 
 
 def _best_statement(

@@ -2,11 +2,12 @@
 
 import re
 
-from pagelens.text.terms import DIGITS, YEAR
+from pagelens.analysis.numbers import NUMBER_WORDS
+from pagelens.text.terms import YEAR
 
 _NUMBER = re.compile(
-    rf"\d|\b({'|'.join(DIGITS)}|thirty|forty|fifty|sixty|seventy|eighty|ninety|hundred|thousand"
-    r"|million|half|quarters?|thirds?|dozen|nil|none|no|free|once|twice|unlimited)\b",
+    rf"\d|\b(zero|{'|'.join(NUMBER_WORDS)}|hundred|thousand|million|half|quarters?|thirds?|dozen"
+    r"|nil|none|no|free|once|twice|unlimited)\b",
     re.IGNORECASE,
 )
 _TIME = re.compile(

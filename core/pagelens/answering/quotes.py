@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from pagelens.analysis import implied_scales, numbers
 from pagelens.index.page_index import term_hashes
 from pagelens.pdf.words import text_of
 from pagelens.retrieval.late_interaction import late_interaction
 from pagelens.retrieval.ranked import RankedPage, RankedPassage, Retrieved
+from pagelens.text.running_text import whole_words
 from pagelens.text.statements import Statement
 from pagelens.text.terms import spelling
 
 _SCALE = re.compile(r"(?:\bin |\()(thousands|millions|billions|lakhs|crores)\b", re.IGNORECASE)
-_UNSCALED = re.compile(r"\bper\b|number of|employees", re.IGNORECASE)
+_UNSCALED = re.compile(implied_scales.UNSCALED, re.IGNORECASE)
 _FRAGMENT_WORDS, _BLOCK_WORDS = 7, 12
 
 
@@ -56,22 +58,36 @@ class Quote:
         if is_aside and text.count("(") == 1:
             text = text[1:-1]
         elif text.count("(") > text.count(")"):
-            text = text[1:] if text.startswith("(") else text + ")"
+            # A negative figure's closing bracket may have a cell of its own.
+            is_negative = self.statements[0].row and re.fullmatch(r"\([$€£¥]?[\d,.]+", text)
+            text = text[1:] if text.startswith("(") and not is_negative else text + ")"
         return text.strip(',;:"“”')
 
     @property
     def scale(self) -> str:
-        """A table's figure means little without the "in millions" or "%" above it."""
+        """A figure means little without the "in millions" or "%" above it, or the "million" that
+        ends its list."""
         row, words = self.statements[0].row, self.answer_words or self.words
-        if row is None or not re.fullmatch(r"[$€£¥(\s-]*[\d,.]+\)?", self.answer):
+        if not re.fullmatch(r"[$€£¥(\s-]*[\d,.]+\)?", self.answer):
             return ""
+        if row is None:
+            return self._scale_in_prose(words)
         header = next((cell.header for cell in row.cells if cell.start == words.start), "")
         if "%" in header:
             return "%" if self.answer[0].isdigit() else ""
         above = self.text_of(range(max(0, row.header_words.start - 40), row.header_words.stop))
-        scales = _SCALE.findall(above)
+        if of_shares := implied_scales.of_share_counts(row.label.text, row.group, above):
+            return f" (in {numbers.scale_word(of_shares)}s)" if of_shares > 1 else ""
+        scales = _SCALE.findall(implied_scales.without_share_counts(above))
         is_exempt = "." in self.answer or _UNSCALED.search(f"{row.group} {row.label.text} {header}")
         return f" (in {scales[-1].lower()})" if scales and not is_exempt else ""
+
+    def _scale_in_prose(self, words: range) -> str:
+        sentence = self.text_of(self.words)
+        at = len(sentence) - len(self.text_of(range(words.start, self.words.stop)))
+        figure = numbers.FIGURE.match(sentence, at)
+        scale = implied_scales.of_listed_sum(sentence, figure) if figure else None
+        return f" {numbers.scale_word(scale)}".rstrip()
 
     def text_of(self, words: range) -> str:
         return text_of(self.ranked.page.words[words.start : words.stop])
@@ -105,22 +121,17 @@ def occurrences(answer: str, ranked: RankedPassage) -> Iterator[Quote]:
     passage = ranked.passage
     for statements in (passage.statements, passage.context):
         spelt = list(_placed_stems(ranked, statements))
-        stems = [one for one, _, _ in spelt]
+        stems = [one for one, _ in spelt]
         for at in range(len(stems) - len(wanted) + 1 if wanted else 0):
             if stems[at : at + len(wanted)] == wanted:
-                words = range(spelt[at][1], spelt[at + len(wanted) - 1][2])
+                words = range(spelt[at][1].start, spelt[at + len(wanted) - 1][1].stop)
                 touched = [s for s in statements if s.start < words.stop and words.start < s.end]
                 yield Quote(ranked, tuple(touched), words)
 
 
 def _placed_stems(
     ranked: RankedPassage, statements: Sequence[Statement]
-) -> Iterator[tuple[str, int, int]]:
-    """Each stem with its range of words. A word hyphenated over two lines is two of them."""
-    words = ranked.page.words
+) -> Iterator[tuple[str, range]]:
     for statement in statements:
-        start = statement.start
-        for end in range(statement.start + 1, statement.end + 1):
-            if words[end - 1].after or end == statement.end:
-                yield from ((one, start, end) for one in spelling(text_of(words[start:end])))
-                start = end
+        for word, place in whole_words(ranked.page.words, statement.start, statement.end):
+            yield from ((one, place) for one in spelling(word))

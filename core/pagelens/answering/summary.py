@@ -58,6 +58,8 @@ def summarise(request: Request, index: PageIndex) -> tuple[Retrieved, Verdict]:
     kept = tuple(RankedPage(page, 1.0, no_cosines, no_patches, ()) for page in quotes)
     scores = {page.ref: float(page in quotes) for page in request.pages}
     retrieved = Retrieved(query, kept, scores, {}, 0)
+    if references.names_an_absent_page(request.text, request.pages):
+        return retrieved, Verdict(None, tuple(quotes.values()), "No page searched has that number.")
     return retrieved, Verdict("\n".join(lines) or None, tuple(quotes.values()))
 
 

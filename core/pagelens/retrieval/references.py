@@ -137,5 +137,9 @@ def _named_section(question: str, transcript: Transcript) -> range | None:
     return best
 
 
+def names_an_absent_page(question: str, pages: Sequence[Page]) -> bool:
+    return bool(_NUMBERED.search(question)) and not surely_named(named_pages(question, pages))
+
+
 def speaks_of_a_section(question: str) -> bool:
     return bool(_SECTION_WORD.search(question))

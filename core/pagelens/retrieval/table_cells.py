@@ -8,13 +8,13 @@ import numpy as np
 
 from pagelens.index.page_index import PageTerms, term_hash
 from pagelens.retrieval.query import ABBREVIATIONS
+from pagelens.text.asides import asides_in, without_asides
 from pagelens.text.passages import Passage
 from pagelens.text.statements import Statement
 from pagelens.text.synonyms import with_synonyms
 from pagelens.text.tables import Cell, Row
 from pagelens.text.terms import YEAR, stem, terms
 
-_ASIDE = re.compile(r"\([^)]*\)|\[[^]]*\]")
 _AMOUNT = re.compile(r"[$€£¥₹(\s-]*(\d[\d,]*(?:\.\d+)?)\)?")
 _MAIN_TABLE = re.compile(
     r"statements? of|balance sheets?|income statements?|selected .{0,20}data|highlights",
@@ -53,7 +53,7 @@ def best_cell(question: str, passage: Passage, rarity: dict[int, float]) -> Cell
         term: rarity.get(term_hash(term), 2.0) * (0.2 if term in _ASKING else 1.0)
         for term in sorted(set(terms(question) if rows else ()))
     }
-    matches = (_match(statement, row, weights) for statement, row in rows)
+    matches = (_match(statement, row, weights) for statement, row in rows if weights)
     return max(filter(None, matches), key=lambda one: one.match, default=None)
 
 
@@ -147,7 +147,7 @@ def _label_and_values(row: Row, asked: set[str]) -> tuple[str, tuple[Cell, ...]]
 
 
 def _needed(label: str) -> set[str]:
-    return set(terms(_ASIDE.sub("", label))) - _UNSAID or set(terms(label))
+    return set(terms(without_asides(label))) - _UNSAID or set(terms(label))
 
 
 def _share_named(label: str, asked: set[str], shared: frozenset[str] = frozenset()) -> float:
@@ -158,7 +158,7 @@ def _share_named(label: str, asked: set[str], shared: frozenset[str] = frozenset
     # A word in front changes the meaning most: accumulated depreciation is not depreciation.
     if next((term for term in terms(label) if term in needed), None) not in asked:
         named *= 0.6
-    aside = set(terms(" ".join(_ASIDE.findall(label))))
+    aside = set(terms(asides_in(label)))
     if aside and aside <= asked and not any(map(str.isdigit, aside)):
         named = max(named, 0.8)
     # "Total revenue" over "Revenue", whether or not the question says "total".

@@ -14,6 +14,7 @@ DOCUMENTS = {
     "report": statements.REPORT,
     "european": statements.EUROPEAN,
     "quarterly": [statements.QUARTERLY],
+    "notes": statements.NOTES,
     "contract": statements.CONTRACT,
 }
 

@@ -36,6 +36,8 @@ from pagelens.analysis.calculator import Calculator
         ("What is the average capex from 2021 to 2023?", "$70 million"),
         ("What was the growth in diluted EPS from 2022 to 2023?", "133.33%"),
         ("How much higher were Lanterns sales than Foghorns sales in 2023?", "$400 million"),
+        ("How much lower were Foghorns sales than Lanterns sales in 2023?", "$400 million"),
+        ("How much lower were Foghorns sales than Lanterns sales in 2023, in percent?", "50.00%"),
         ("What share of revenue came from Foghorns in 2022?", "30.00%"),
         ("What is the sum of cash and cash equivalents and inventories?", "$250,000 thousand"),
         ("Which was higher in 2023, inventories or accounts payable?", "Inventories"),
@@ -95,6 +97,9 @@ def test_figures_in_a_contracts_prose(calculate, question, result, unit):
         ("What is the ROE in 2023? Exclude interest.", "report"),
         ("Why did the gross margin rise in 2023?", "report"),
         ("What is the percentage change in net income from 2021 to 2022?", "report"),
+        ("By what percent did free cash flow grow from 2021 to 2022?", "report"),
+        ("What is the accuracy when k = 5?", "report"),
+        ("What is the accuracy when p = 1/2?", "report"),
         ("How much higher were Lanterns sales than Buoys sales in 2023?", "report"),
         ("By how much did Lanterns costs grow from 2022 to 2023?", "report"),
         ("What was the total revenue in 2022 and 2023?", "report"),
@@ -106,6 +111,21 @@ def test_figures_in_a_contracts_prose(calculate, question, result, unit):
 def test_no_result_where_the_pages_do_not_bear_it_out(calculate, question, document):
     calculation = calculate(question, document)
     assert calculation is None or calculation.result is None
+
+
+@pytest.mark.parametrize(
+    ("subject", "change"),
+    [
+        ("net sales", "$100 million"),
+        ("diluted shares", "800 thousand"),
+        ("royalties", "$2 million"),
+        ("repairs", "$300,000"),
+        ("the hedging result", "$14 million"),
+    ],
+)
+def test_scales_and_signs_that_are_only_implied(calculate, subject, change):
+    question = f"What is the change in {subject} from 2022 to 2023?"
+    assert calculate(question, "notes").result == change
 
 
 def test_operands_have_their_period_unit_and_cell(calculate, sources):

@@ -20,6 +20,7 @@ def go_through(sources):
         ("How many times is the Landlord mentioned?", "3"),
         ("how many times does pet appear in the contract", "4"),
         ('How many times does the word "pet" appear?', "1"),
+        ("How many times is pet or pets mentioned?", "4"),
         ("How many times is arbitration mentioned?", "0"),
         ("Which pages mention the rent?", "1, 2"),
         ("On which pages is the deposit or fire mentioned?", "1, 3"),

@@ -25,6 +25,12 @@ def test_decimal_commas_become_the_spreadsheets_mark_and_gaps_stay(sources):
     assert ["Operating profit", "", "1250,5", "900,0"] in sheet_rows(table, ",")
 
 
+def test_a_running_footer_is_no_table():
+    rows = "Wick\t4\nLens\t7\n" + "Prices hold for a year.\n" * 90
+    (table,) = tables_on(words_of(f"{rows}Price list\t12\n"))
+    assert [row.label for row in table.rows] == ["Wick", "Lens"]
+
+
 def test_a_region_is_just_what_lies_in_it(sources):
     words = sources("report").pages[0].words
     corners = [word.box for word in words if word.text in ("Services", "650")]

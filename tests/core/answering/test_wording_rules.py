@@ -27,6 +27,8 @@ Do the following:
 Deleting a face
 Touch Delete.
 """
+YEARS = "\t2021\t2022\n"
+APART = f"(In millions, except number of shares, which are reflected in thousands)\n{YEARS}"
 
 
 def quotes(text, *answers):
@@ -71,6 +73,10 @@ def test_a_series_of_figures_is_read_in_step_with_its_years(span):
     assert bounded(quote, "rent").answer == span
 
 
+def test_a_negative_figure_keeps_its_bracket_where_the_other_has_its_own_cell():
+    assert quotes(f"{YEARS}Result\t40\t(1,200\t)\n", "1,200")[0].answer == "(1,200)"
+
+
 def test_a_number_is_found_whether_spelt_out_or_not():
     assert quotes("Results last two years.\n", "2 years")[0].answer == "two years"
 
@@ -81,9 +87,19 @@ def test_a_number_is_found_whether_spelt_out_or_not():
         ("Party\tRep %\tDem %\nJobs\t4\t7\n", "%"),
         ("(Millions)\t2021\t2022\nSales\t4\t7\n", " (in millions)"),
         ("(Millions)\t2021\t2022\nDividend per share\t4\t7\n", ""),
+        ("(Millions)\t2021\t2022\nHeadcount\t4\t7\n", ""),
+        (APART + "Sales\t4\t7\n", " (in millions)"),
+        (APART + "Diluted shares\t4\t7\n", " (in thousands)"),
+        (f"(in thousands, except share and per share data)\n{YEARS}Diluted shares\t4\t7\n", ""),
+        (
+            f"(in thousands, except per share data)\n{YEARS}Diluted shares\t4\t7\n",
+            " (in thousands)",
+        ),
+        ("Rent was $7, $8 and $9 million in 2021, 2022 and 2023.\n", " million"),
+        ("The fare was $7 and $9 million was raised.\n", ""),
     ],
 )
-def test_a_bare_figure_takes_its_tables_unit(text, scale):
+def test_a_bare_figure_takes_the_unit_of_its_table_or_list(text, scale):
     assert quotes(text, "7")[0].scale == scale
 
 

@@ -48,6 +48,7 @@ def test_a_bare_question_means_the_whole_and_not_a_part(question, value):
         ("base model + search on physics", "73.2"),
         ("hints score on chemistry", "72.0"),
         ("chemistry", "95.0"),
+        ("How many?", None),
     ],
 )
 def test_rows_are_told_apart_by_the_words_that_they_do_not_share(question, value):
