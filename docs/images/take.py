@@ -44,8 +44,6 @@ def ask(window: MainWindow, question: str) -> Turn:
 
 def take(window: MainWindow) -> None:
     desk, actions = window.desk, window.commands.actions
-    window.showNormal()
-    window.resize(1280, 800)
     wait_until(lambda: desk.model.stage == "ready")
     save(window, "welcome")
 
@@ -70,12 +68,18 @@ def take(window: MainWindow) -> None:
     save(window, "evidence")
 
 
-if __name__ == "__main__":
+def in_a_fresh_home(pose: Callable[[MainWindow], object]) -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ["PAGELENS_HOME"] = home
-        qt = application.create()
-        main_window = application.start([])
+        application.create()
+        window = application.start([])
+        window.showNormal()
+        window.resize(1280, 800)
         try:
-            take(main_window)
+            pose(window)
         finally:
-            main_window.desk.shut_down()
+            window.desk.shut_down()
+
+
+if __name__ == "__main__":
+    in_a_fresh_home(take)

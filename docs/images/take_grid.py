@@ -4,15 +4,13 @@ QT_QPA_PLATFORM=offscreen QT_SCALE_FACTOR=1.5 python docs/images/take_grid.py
 """
 
 import os
-import tempfile
 from pathlib import Path
 
 import pymupdf
-from take import save, wait_until
+from take import in_a_fresh_home, save, wait_until
 
 from pagelens.answering.question import Question
 from pagelens.grids import survey
-from pagelens_app.window import application
 from pagelens_app.window.main_window import MainWindow
 
 QUESTIONS = [
@@ -49,10 +47,9 @@ def write_lease(folder: Path, street: str, terms: tuple[str | None, ...]) -> str
     return str(path)
 
 
-def take(window: MainWindow, folder: Path) -> None:
+def take(window: MainWindow) -> None:
     collections, table = window.desk.collections, window.collections.pane.table
-    window.showNormal()
-    window.resize(1280, 800)
+    folder = Path(os.environ["PAGELENS_HOME"])
     collection = collections.store.create("Harbour leases")
     paths = [write_lease(folder, street, terms) for street, terms in LEASES.items()]
     survey.add_files(collections.store, collection, paths)
@@ -68,11 +65,4 @@ def take(window: MainWindow, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["PAGELENS_HOME"] = home
-        qt = application.create()
-        main_window = application.start([])
-        try:
-            take(main_window, Path(home))
-        finally:
-            main_window.desk.shut_down()
+    in_a_fresh_home(take)

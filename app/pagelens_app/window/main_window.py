@@ -9,8 +9,8 @@ from pagelens_app.window.commands.ask_menu import ask_menu
 from pagelens_app.window.commands.command import Command, CommandSet
 from pagelens_app.window.commands.file_menu import FileMenu
 from pagelens_app.window.conversation.panel import ConversationPanel
-from pagelens_app.window.dialogs.files import local_paths
 from pagelens_app.window.dialogs.password import PasswordPrompts
+from pagelens_app.window.frame.drops import accept_files
 from pagelens_app.window.frame.notice_bar import NoticeBar
 from pagelens_app.window.frame.status_bar import StatusBar
 from pagelens_app.window.frame.tab_strip import TabStrip
@@ -71,26 +71,18 @@ class MainWindow(QMainWindow):
         self.commands.refresh()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if local_paths(event.mimeData()):
-            self._accept_as_copy(event)
-            self.welcome.show_drag(True)
+        self.welcome.show_drag(bool(accept_files(event)))
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
         self.welcome.show_drag(False)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self._accept_as_copy(event)
         self.welcome.show_drag(False)
-        self.desk.workspace.opener.open_paths(local_paths(event.mimeData()))
+        self.desk.workspace.opener.open_paths(accept_files(event))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.desk.preferences.keep_layout("window", self.saveGeometry())
         self.desk.preferences.keep_layout("panes", self._panes.saveState())
-
-    def _accept_as_copy(self, event: QDropEvent) -> None:
-        """A drop accepted as a move would have its source delete the file."""
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
 
     def _arrange(self) -> None:
         self._middle = QStackedWidget()
@@ -126,7 +118,7 @@ class MainWindow(QMainWindow):
             "&Go": reading_menus.go_menu(desk, reader),
             "&Ask": ask_menu(desk, reader, self.panel),
             "&Collection": self.collections.menu.entries(),
-            "&Tools": tools_menus.tools_menu(self, desk),
+            "&Tools": tools_menus.tools_menu(self, desk, commands),
             "&Help": tools_menus.help_menu(self),
         }.items():
             self.menuBar().addMenu(commands.menu(title, entries))

@@ -105,7 +105,8 @@ class Database:
             connection.executescript(_SCHEMA)
 
     def _explain(self, error: Exception) -> str:
-        code = getattr(error, "sqlite_errorcode", None)
+        # The low byte is the kind, and the rest says more exactly what is wrong.
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             return f"The saved conversations are damaged: move {self.path} away to start afresh."
         return f"Conversations cannot be saved or read at the moment ({error})."

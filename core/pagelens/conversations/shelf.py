@@ -48,8 +48,8 @@ class Shelf:
                 "ORDER BY content_hash = :hash DESC, id DESC",
                 {"hash": content_hash, "path": stored_path},
             ).fetchone()
-            new = "INSERT INTO documents DEFAULT VALUES RETURNING key, place"
-            key, place = known or connection.execute(new).fetchall()[0]
+            new = "INSERT INTO documents DEFAULT VALUES"
+            key, place = known or (connection.execute(new).lastrowid, None)
             connection.execute(
                 "UPDATE sightings SET recent = 0 WHERE key = ? OR path = ?", (key, stored_path)
             )
@@ -57,6 +57,7 @@ class Shelf:
                 "REPLACE INTO sightings (key, path, content_hash) VALUES (?, ?, ?)",
                 (key, stored_path, content_hash),
             )
+        assert key is not None
         return key, Place(**json.loads(place or "{}"))
 
     def last_seen_at(self, path: str) -> Source | None:

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 
 from pagelens.analysis import numbers
@@ -49,6 +49,10 @@ def page_runs(page_indices: Iterable[int]) -> str:
     return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
+def pdf_pages(page_indices: Collection[int]) -> str:
+    return f"PDF {'pages' if len(page_indices) > 1 else 'page'} {page_runs(page_indices)}"
+
+
 def limits(exchange: Exchange) -> str:
     """What the question was limited to, or nothing."""
     scope, sources = exchange.scope, exchange.sources
@@ -64,7 +68,7 @@ def limits(exchange: Exchange) -> str:
     if scope.region is not None:
         parts.append(f"only a region of {named([scope.region[0]])}")
     elif scope.page_indices is not None:
-        parts.append(f"only PDF pages {page_runs(scope.page_indices)}")
+        parts.append(f"only {pdf_pages(scope.page_indices)}")
     if scope.pinned:
         parts.append(f"with {named(scope.pinned)}")
     if scope.excluded:

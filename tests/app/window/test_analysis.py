@@ -4,7 +4,7 @@ import dataclasses
 
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QTextDocumentFragment
 
 from pagelens.analysis.calculating import worked_out
 from pagelens.analysis.results import Calculation, Citation, Form, Listing, Operand
@@ -179,3 +179,28 @@ def test_real_answers_are_worked_out_listed_and_given_in_parts(asker, accounts):
     assert "10.00% p. 2" in words_of(view.answer)
     asker.push("Copy with citations", view)
     assert "10.00% [1]" in QGuiApplication.clipboard().text()
+
+
+def test_stepping_through_a_list_keeps_the_item_in_sight_in_a_small_window(user, accounts):
+    user.window.resize(960, 480)
+    user.open(accounts)
+    items = tuple(Citation(0, 2, "", (Box(0.1, 0.1, 0.2, 0.2),), f"Item {n}") for n in range(8))
+    view = show(user, items, answer="8 items", listing=Listing("Items.", items))
+    user.press("F8")
+    rows = user.until(lambda: view.items)
+    user.settle()
+    user.press(*["F8"] * 4)
+    user.settle()
+    seen = rows.viewport().visibleRegion().boundingRect()
+    assert rows.currentIndex().row() == 4
+    assert seen.contains(rows.visualRect(rows.currentIndex()))
+
+
+def test_words_copied_from_an_answer_hold_nothing_of_its_layout(user, accounts):
+    user.open(accounts)
+    text = f"Write to the office.\nhttps://example.org/{'long' * 12}"
+    label = show(user, [Citation(0, 2, "", (), "")], answer=text).answer
+    label.setFocus()
+    label.setSelection(0, len(QTextDocumentFragment.fromHtml(label.text()).toPlainText()))
+    user.press("Ctrl+C")
+    assert QGuiApplication.clipboard().text() == f"{text}  p. 2 "

@@ -1,7 +1,8 @@
 from collections import Counter
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAccessible, QGuiApplication
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QAccessible, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -15,8 +16,12 @@ from PySide6.QtWidgets import (
 )
 
 from pagelens import home
+from pagelens_app import launcher
+from pagelens_app.window.frame.drops import accept_files
 from tests.app.window import pixels
+from tests.app.window.user import LEFT
 
+MOVE, COPY, LINK = Qt.DropAction.MoveAction, Qt.DropAction.CopyAction, Qt.DropAction.LinkAction
 CONTROLS = (
     QAbstractButton | QAbstractItemView | QAbstractSlider | QComboBox | QLineEdit | QPlainTextEdit
 )
@@ -100,3 +105,26 @@ def test_help_opens_the_logs_and_lists_the_shortcuts(user, opened_urls):
     user.press("Esc")
     user.choose("Help", "About Pagelens")
     assert "Affero" in user.reads(user.dialog("Pagelens"))
+
+
+@pytest.mark.skipif(not launcher.SUPPORTED, reason="elsewhere the installer makes the entry")
+def test_the_applications_menu_entry_is_switched_on_and_off(start, monkeypatch, tmp_path):
+    for variable in ("XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    user = start()
+    for wanted in (True, False):
+        user.choose("Tools", "Show in Applications Menu")
+        user.settle()
+        assert launcher.is_installed() == wanted
+        assert user.window.commands.actions["launcher"].isChecked() == wanted
+
+
+@pytest.mark.parametrize(
+    ("offered", "taken"), [(MOVE | COPY, COPY), (MOVE | LINK, LINK), (MOVE, None)]
+)
+def test_a_drop_is_never_taken_as_a_move(qapp, offered, taken):
+    files = QMimeData()
+    files.setUrls([QUrl.fromLocalFile("/report.pdf")])
+    event = QDropEvent(QPointF(), offered, files, LEFT, Qt.KeyboardModifier.ShiftModifier)
+    assert accept_files(event) == (["/report.pdf"] if taken else [])
+    assert (event.dropAction() if event.isAccepted() else None) == taken

@@ -51,3 +51,7 @@ def test_unloading_a_model_destroys_no_qt_object_on_its_thread(start):
     user.until(loaded.is_set)
     user.desk.crew.engine.unload()
     user.quit()
+
+
+def test_threads_do_not_rely_on_the_small_default_stack_of_macos(user):
+    assert all(thread.stackSize() >= 8 << 20 for thread in user.desk.crew.threads)

@@ -1,13 +1,17 @@
 import json
+import threading
 import types
+import weakref
 from pathlib import Path
 
 import psutil
 import pytest
 
-from pagelens.models import catalogue, downloads, hardware, ocr_weights, recommendation
+from pagelens.models import catalogue, downloads, hardware, ocr_weights, recommendation, stated_use
 from pagelens.settings import Settings
+from pagelens_app.window.state import model_choice
 from pagelens_app.window.workers.engine_thread import load_engine
+from pagelens_app.window.workers.step_thread import Job
 from tests.app.window import pixels
 from tests.app.window.documents import QUESTION
 from tests.app.window.user import words_of
@@ -97,8 +101,13 @@ def test_a_non_commercial_model_needs_its_licence_accepted(newcomer, hub):
 def test_a_gpu_owner_is_asked_once_whether_the_use_is_commercial(newcomer, start, monkeypatch):
     monkeypatch.setattr(hardware, "find_gpu", lambda: hardware.Gpu("Card", 8.0))
     permitted = recommendation.recommended(commercial=True)
+    collections = newcomer.desk.collections
+    # An open collection would otherwise fill the window, and hide the question.
+    collections.open(collections.store.create("Leases"))
+    newcomer.until(lambda: collections.grid)
     newcomer.desk.model.refresh()
     newcomer.push("Yes, commercial")
+    assert stated_use.is_commercial()
     card = newcomer.window.panel.model_card
     newcomer.until(lambda: f"{permitted.name} suits this computer" in newcomer.reads(card))
     assert "never been run on its real weights" in newcomer.reads(card)
@@ -161,6 +170,24 @@ def test_a_model_can_be_removed(newcomer):
     count = len(catalogue.entries())
     newcomer.until(lambda: newcomer.reads(dialog).count("Not downloaded") == count)
     assert downloads.missing(catalogue.downloads_for(SMALL)) == catalogue.downloads_for(SMALL)
+
+
+def test_the_files_of_the_model_in_use_go_only_once_it_is_unloaded(start, monkeypatch):
+    class Model:
+        entry, hardware = SMALL, None
+
+    models, alive_at_removal, busy = weakref.WeakSet(), [], threading.Event()
+    monkeypatch.setattr(hardware, "find_gpu", lambda: None)
+    monkeypatch.setattr(downloads, "missing", lambda parts: [])
+    monkeypatch.setattr(model_choice, "remove", lambda entry: alive_at_removal.append(len(models)))
+    user = start(loader=lambda *_: models.add(model := Model()) or model)
+    user.desk.model.refresh()
+    user.until(lambda: user.desk.model.stage == "ready")
+    user.desk.crew.engine.submit(Job(threading.Event.wait, (), busy))
+    user.desk.model.remove(SMALL)
+    user.settle()
+    busy.set()
+    assert user.until(lambda: alive_at_removal) == [0]
 
 
 def test_a_model_can_be_taken_from_a_folder(newcomer, tmp_path):

@@ -18,8 +18,7 @@ def ask_menu(desk: Desk, reader: Reader, panel: ConversationPanel) -> list[Entry
 
     def latest() -> Turn | None:
         """The lit turn, else the last."""
-        turns = conversation.about(desk.workspace.current)
-        return spotlight.turn or (turns[-1] if turns else None)
+        return spotlight.turn or next(reversed(conversation.about(desk.workspace.current)), None)
 
     def on_latest(act: Callable[[Desk, Turn], object]) -> Callable[[], object]:
         return lambda: (turn := latest()) and act(desk, turn)

@@ -1,14 +1,14 @@
 """The File menu: opening, exporting and forgetting."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
 
-from PySide6.QtCore import QStandardPaths
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 import pagelens_resources
+from pagelens.answering.answer import Evidence
 from pagelens.conversations import wording
 from pagelens.conversations.markdown import to_markdown
 from pagelens.errors import InputError
@@ -18,6 +18,7 @@ from pagelens_app.window.dialogs import files, prompts
 from pagelens_app.window.look import controls
 from pagelens_app.window.state.desk import Desk
 from pagelens_app.window.state.open_document import OpenDocument
+from pagelens_app.window.state.turn import Turn
 
 Key = QKeySequence.StandardKey
 
@@ -64,7 +65,7 @@ class FileMenu:
                 "&Save a Copy with Highlights…",
                 self._save_highlighted,
                 "Ctrl+Shift+S",
-                when=self._highlights,
+                when=lambda tab: any(self._marked(tab)),
             ),
             SEPARATOR,
             on_front("forget", "For&get This Document…", self._forget),
@@ -78,8 +79,7 @@ class FileMenu:
         for path in [*([front.source.path] if front else []), *self._workspace.recent]:
             if not Path(path).is_relative_to(pagelens_resources.FOLDER):
                 return Path(path).parent
-        documents = QStandardPaths.StandardLocation.DocumentsLocation
-        return Path(QStandardPaths.writableLocation(documents))
+        return files.documents_folder()
 
     def _open(self) -> None:
         files.choose_documents(self._window, self._folder(), self._workspace.opener.open_paths)
@@ -110,27 +110,23 @@ class FileMenu:
             lambda target: files.write_text(target, to_markdown(tab.name, exchanges)),
         )
 
-    def _highlights(self, tab: OpenDocument) -> list[Highlight]:
+    def _marked(self, tab: OpenDocument) -> Iterator[tuple[Turn, Evidence]]:
         """The lit answer's evidence, or with none lit, that of every answer."""
         lit = self._desk.spotlight.turn
-        answered = (
-            turn
-            for turn in self._desk.conversation.about(tab)
-            if turn.exchange.answer and turn.exchange.answer.answer
-        )
-        notes = {
-            turn: f"{turn.exchange.question}\n{wording.headline(turn.exchange)}"
-            for turn in ([lit] if lit else answered)
-        }
-        return [
-            Highlight(evidence.page - 1, evidence.boxes, note)
-            for turn, note in notes.items()
-            for evidence in turn.evidence
-            if evidence.boxes and turn.source_of(evidence).content_hash == tab.source.content_hash
-        ]
+        for turn in [lit] if lit else self._desk.conversation.about(tab):
+            if lit or (turn.exchange.answer and turn.exchange.answer.answer):
+                on_pages = turn.evidence_in(tab.source).values()
+                yield from ((turn, evidence) for _, evidence in on_pages if evidence.boxes)
 
     def _save_highlighted(self, tab: OpenDocument) -> None:
-        highlights = self._highlights(tab)
+        @functools.cache
+        def note(turn: Turn) -> str:
+            return f"{turn.exchange.question}\n{wording.headline(turn.exchange)}"
+
+        highlights = [
+            Highlight(evidence.page - 1, evidence.boxes, note(turn))
+            for turn, evidence in self._marked(tab)
+        ]
         self._save_as(
             "Save a Copy with Highlights",
             f"{PurePath(tab.name).stem} highlighted.pdf",

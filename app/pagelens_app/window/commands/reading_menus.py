@@ -2,18 +2,23 @@
 
 import dataclasses
 import functools
+import sys
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QLabel, QMenu
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QMenu
 
-from pagelens_app.window.commands.command import SEPARATOR, Command, CommandSet, Entry
+from pagelens_app.window.commands.command import SEPARATOR, Command, CommandSet, Entry, Keys
+from pagelens_app.window.look.markup_label import MarkupLabel
 from pagelens_app.window.sidebar.sidebar import Sidebar
 from pagelens_app.window.state.desk import Desk
 from pagelens_app.window.viewer.reader import Reader
 
 Key = QKeySequence.StandardKey
+
+# macOS keeps F11 for showing the desktop.
+_FULL_SCREEN: list[Keys] = [Key.FullScreen if sys.platform == "darwin" else "F11"]
 
 
 def with_document(desk: Desk, entries: list[Entry]) -> list[Entry]:
@@ -46,11 +51,9 @@ def toggle(desk: Desk, name: str, text: str, keys: list[str], icon: str | None =
 
 def edit_menu(desk: Desk, reader: Reader) -> list[Entry]:
     def copy() -> None:
-        # Unlike a text field, a label does not claim the shortcut for its own selection.
         focused = QApplication.focusWidget()
-        if isinstance(focused, QLabel) and focused.hasSelectedText():
-            text = focused.selectedText().replace("\u200b", "").replace("\u2028", "\n")
-            QGuiApplication.clipboard().setText(text)
+        if isinstance(focused, MarkupLabel) and focused.hasSelectedText():
+            focused.copy()
         else:
             reader.copy_selection()
 
@@ -115,7 +118,9 @@ def view_menu(desk: Desk, reader: Reader, sidebar: Sidebar, commands: CommandSet
     return [
         *with_document(desk, of_document),
         toggle(desk, "conversation", "&Conversation", ["Shift+F9"], "conversation"),
-        Command("full_screen", "&Full Screen", full_screen, ["F11"], checked=window.isFullScreen),
+        Command(
+            "full_screen", "&Full Screen", full_screen, _FULL_SCREEN, checked=window.isFullScreen
+        ),
         SEPARATOR,
         _theme_menu(desk, commands),
     ]

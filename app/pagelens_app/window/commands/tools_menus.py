@@ -7,11 +7,8 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from pagelens import home
-from pagelens_app.window.commands.command import (
-    SEPARATOR,
-    Command,
-    Entry,
-)
+from pagelens_app import launcher
+from pagelens_app.window.commands.command import SEPARATOR, Command, CommandSet, Entry
 from pagelens_app.window.dialogs import prompts
 from pagelens_app.window.dialogs.glossary_dialog import edit_glossary
 from pagelens_app.window.dialogs.models_dialog import ModelsDialog
@@ -21,9 +18,9 @@ from pagelens_app.window.look import controls
 from pagelens_app.window.state.desk import Desk
 
 
-def tools_menu(window: QWidget, desk: Desk) -> list[Entry]:
+def tools_menu(window: QWidget, desk: Desk, commands: CommandSet) -> list[Entry]:
     workspace = desk.workspace
-    return [
+    entries: list[Entry] = [
         Command(
             "pause",
             "&Pause Indexing",
@@ -42,6 +39,25 @@ def tools_menu(window: QWidget, desk: Desk) -> list[Entry]:
             "settings",
         ),
     ]
+    return (
+        [*entries, SEPARATOR, _launcher_switch(desk, commands)] if launcher.SUPPORTED else entries
+    )
+
+
+def _launcher_switch(desk: Desk, commands: CommandSet) -> Command:
+    """Its tick is kept here, since the commands are refreshed at every step of a scroll."""
+    listed = launcher.is_installed()
+
+    def switch() -> None:
+        desk.crew.storage.run(launcher.remove if listed else launcher.install)
+        desk.crew.storage.run(launcher.is_installed, show)
+
+    def show(installed: bool) -> None:
+        nonlocal listed
+        listed = installed
+        commands.refresh()
+
+    return Command("launcher", "Show in &Applications Menu", switch, checked=lambda: listed)
 
 
 def help_menu(window: QMainWindow) -> list[Entry]:

@@ -9,6 +9,7 @@ from pagelens.conversations import wording
 from pagelens.errors import InputError
 from pagelens_app.window.conversation import markup
 from pagelens_app.window.look import controls
+from pagelens_app.window.look.markup_label import MarkupLabel
 from pagelens_app.window.state.desk import Desk
 from pagelens_app.window.state.turn import Turn
 
@@ -54,7 +55,7 @@ class OperandRow(controls.Pressable):
         super().__init__()
         self._desk, self._turn, self._index = desk, turn, index
         symbol = self.operand.symbol
-        self.name = controls.markup_label(links=False)
+        self.name = MarkupLabel(links=False)
         self.name.setText(markup.plain(self.operand.name))
         self.value = controls.label(look="strong")
         self.source = controls.label(look="caption", wrap=True)

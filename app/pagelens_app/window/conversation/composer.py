@@ -50,7 +50,7 @@ class QuestionField(QPlainTextEdit):
 
     def _fit(self) -> None:
         lines = min(max(int(self.document().size().height()), 1), _MOST_LINES)
-        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 12)
+        controls.fit_lines(self, lines)
 
 
 class Composer(QFrame):
@@ -122,8 +122,7 @@ class Composer(QFrame):
         try:
             conversation.ask(self.field.toPlainText(), self._desk.span.chosen.tabs)
         except InputError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
+            controls.show_text(self.problem, str(error))
             return
         if old in conversation.about(self._desk.workspace.current) and not old.exchange.answer:
             conversation.delete(old)

@@ -4,6 +4,7 @@ from pagelens.conversations import wording
 from pagelens_app.window.conversation import markup
 from pagelens_app.window.conversation.crop import Crop
 from pagelens_app.window.look import controls
+from pagelens_app.window.look.markup_label import MarkupLabel
 from pagelens_app.window.state.desk import Desk
 from pagelens_app.window.state.turn import Turn
 
@@ -27,7 +28,7 @@ class EvidenceCard(controls.Pressable):
         self.strength = controls.progress_bar("Strength", width=36)
         self.strength.setValue(round(evidence.score * self.strength.maximum()))
         controls.name_button(self.strength, f"Strength {evidence.score:.0%}")
-        self.quotation = controls.markup_label(links=False)
+        self.quotation = MarkupLabel(links=False)
         header = controls.row(
             controls.label(str(position + 1), "rank"), 5, self.title, 6, self.strength, 3, spacing=1
         )

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from pagelens.conversations.wording import page_runs
+from pagelens.conversations.wording import pdf_pages
 from pagelens_app.window.conversation.turn_view import ask_again
 from pagelens_app.window.look import controls
 from pagelens_app.window.state.desk import Desk
@@ -48,17 +48,14 @@ class LimitChips(QWidget):
 
 
 def _describe(limits: Limits) -> Iterator[tuple[str, str, dict[str, Any]]]:
-    def pages(indices: frozenset[int]) -> str:
-        return f"PDF {'pages' if len(indices) > 1 else 'page'} {page_runs(indices)}"
-
     if limits.region is not None:
         yield "region", f"Only a region of PDF page {limits.region[0] + 1}", {"region": None}
     if limits.pages is not None:
-        yield "limit", f"Only {pages(limits.pages)}", {"pages": None}
+        yield "limit", f"Only {pdf_pages(limits.pages)}", {"pages": None}
     if limits.pinned:
-        yield "pin", f"Always {pages(limits.pinned)}", {"pinned": frozenset()}
+        yield "pin", f"Always {pdf_pages(limits.pinned)}", {"pinned": frozenset()}
     if limits.excluded:
-        yield "exclude", f"Never {pages(limits.excluded)}", {"excluded": frozenset()}
+        yield "exclude", f"Never {pdf_pages(limits.excluded)}", {"excluded": frozenset()}
 
 
 def _chip(glyph: str, text: str, tab: OpenDocument, lifted: dict[str, Any]) -> QWidget:

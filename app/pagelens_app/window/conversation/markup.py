@@ -7,6 +7,7 @@ from pagelens.answering.answer import Evidence, Ranking
 from pagelens.conversations import wording
 from pagelens.conversations.exchange import Exchange
 from pagelens_app.window.look.controls import as_markup
+from pagelens_app.window.look.markup_label import MAY_BREAK
 from pagelens_app.window.look.theme import theme
 
 # Characters before the answer. More would push it out of sight on a small screen.
@@ -19,7 +20,7 @@ _LONG_RUN = re.compile(r"\S{28}(?=\S)")
 
 
 def plain(text: str) -> str:
-    cells = (as_markup(_LONG_RUN.sub("\\g<0>\u200b", cell)) for cell in text.split("\t"))
+    cells = (as_markup(_LONG_RUN.sub(rf"\g<0>{MAY_BREAK}", cell)) for cell in text.split("\t"))
     return f'<span style="color:{theme().colours.faint}"> | </span>'.join(cells)
 
 

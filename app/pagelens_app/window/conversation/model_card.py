@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox
 
 from pagelens.models import catalogue, downloads
 from pagelens_app.window.look import controls
+from pagelens_app.window.look.scrolling import ScrolledIfCramped
 from pagelens_app.window.state.desk import Desk
 
 _WHY_ASK = (
@@ -24,7 +25,7 @@ class _Words(NamedTuple):
     go: str = ""
 
 
-class ModelCard(QWidget):
+class ModelCard(ScrolledIfCramped):
     def __init__(self, desk: Desk, choose_another: Callable[[], object]) -> None:
         super().__init__()
         self._preferences, self._model = desk.preferences, desk.model
@@ -60,7 +61,8 @@ class ModelCard(QWidget):
             spacing=9,
             margins=(14, 12, 14, 14),
         )
-        self.setLayout(controls.column(controls.frame("card", card), margins=(14, 14, 14, 0)))
+        self.set_content(controls.column(controls.frame("card", card), margins=(14, 14, 14, 0)))
+        self._accepted_for: object = None
         self.accept.toggled.connect(self._refresh)
         self._model.changed.connect(self._refresh)
         self.hide()
@@ -82,7 +84,10 @@ class ModelCard(QWidget):
         model, download = self._model, self._model.download
         if model.stage == "choosing":
             return
-        self.setVisible(model.stage in ("asking", "missing", "failed"))
+        if model.entry != self._accepted_for:
+            self._accepted_for = model.entry
+            self.accept.setChecked(False)
+        self.setVisible(model.needs_the_user)
         asking, missing = model.stage == "asking", model.stage == "missing"
         running = missing and download.stage == "running"
         restricted = missing and not all(part.commercial_use for part in download.models)

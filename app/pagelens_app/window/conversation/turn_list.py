@@ -1,11 +1,11 @@
 """The conversation about the document in front."""
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtCore import QEvent, QObject, QPoint, QTimer, Signal
 
 from pagelens_app.window.conversation.hint import Hint
 from pagelens_app.window.conversation.turn_view import TurnView
 from pagelens_app.window.look import controls
+from pagelens_app.window.look.scrolling import Scrolled
 from pagelens_app.window.state.desk import Desk
 from pagelens_app.window.state.turn import Turn
 
@@ -13,12 +13,13 @@ _TURNS_AT_A_TIME = 12
 _MARGIN = 14
 
 
-class TurnList(QScrollArea):
+class TurnList(Scrolled):
     edit_wanted = Signal(object)
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(widgetResizable=True)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        super().__init__()
+        # The model's card comes first when there is little room.
+        self.setMinimumHeight(1)
         self._desk = desk
         self.views: dict[Turn, TurnView] = {}
         self._shown = _TURNS_AT_A_TIME
@@ -29,9 +30,9 @@ class TurnList(QScrollArea):
         self.earlier = controls.button("Show earlier questions", self._show_earlier, "link")
         self.hint = Hint(desk)
         self._column = controls.column(spacing=18)
-        content = QWidget()
-        content.setObjectName("scrolled")
-        content.setLayout(
+        self._keeping = QTimer(self, singleShot=True, interval=0)
+        self._keeping.timeout.connect(self._keep_held_in_view)
+        self.set_content(
             controls.column(
                 self.hint,
                 self.earlier,
@@ -40,11 +41,7 @@ class TurnList(QScrollArea):
                 margins=(_MARGIN, _MARGIN, 2, _MARGIN),
             )
         )
-        self._keeping = QTimer(self, singleShot=True, interval=0)
-        self._keeping.timeout.connect(self._keep_held_in_view)
-        self.setWidget(content)
         self.setAccessibleName("Conversation")
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         controls.reserve_scroll_bar(self)
         self.verticalScrollBar().actionTriggered.connect(self._let_go)
         desk.conversation.turns_changed.connect(self._sync)
@@ -99,8 +96,20 @@ class TurnList(QScrollArea):
         if same_turn and spotlight.cited is not None:
             # An operand or an item must stay under the pointer that chose it.
             self._let_go()
+            QTimer.singleShot(0, self, self._show_current_item)
         elif spotlight.turn is not None and (moved or spotlight.turn is not self._held):
             self._hold(spotlight.turn)
+
+    def _show_current_item(self) -> None:
+        """In a small window, a list's last rows are out of sight."""
+        turn = self._desk.spotlight.turn
+        if turn in self.views and (items := self.views[turn].items):
+            row = items.visualRect(items.currentIndex())
+            self._bring_into_view(items.viewport().mapTo(self.content, row.topLeft()), row.height())
+
+    def _bring_into_view(self, corner: QPoint, height: int, margin: int = 0) -> None:
+        self.ensureVisible(0, corner.y() + height, 0, margin)
+        self.ensureVisible(0, corner.y(), 0, margin)
 
     def _hold(self, turn: Turn | None) -> None:
         self._held = turn
@@ -111,14 +120,11 @@ class TurnList(QScrollArea):
 
     def _keep_held_in_view(self) -> None:
         view = self.views.get(self._held) if self._held else None
-        content = self.widget()
-        if view is None or content is None:
+        if view is None:
             return
         position = self._desk.spotlight.position
         if view.lit and self._desk.spotlight.cited is None and 0 < position < len(view.cards):
             card = view.cards[position]
-            top = card.mapTo(content, QPoint()).y()
-            self.ensureVisible(0, top + card.height(), 0, _MARGIN)
-            self.ensureVisible(0, top, 0, _MARGIN)
+            self._bring_into_view(card.mapTo(self.content, QPoint()), card.height(), _MARGIN)
         else:
             self.verticalScrollBar().setValue(view.y() - _MARGIN)

@@ -11,6 +11,7 @@ from pagelens_app.window.conversation.calculation_card import CalculationCard
 from pagelens_app.window.conversation.evidence_card import EvidenceCard
 from pagelens_app.window.conversation.item_list import ItemList
 from pagelens_app.window.look import controls
+from pagelens_app.window.look.markup_label import MarkupLabel
 from pagelens_app.window.look.theme import theme
 from pagelens_app.window.state.conversation import STOPPED
 from pagelens_app.window.state.desk import Desk
@@ -49,14 +50,14 @@ class TurnView(QWidget):
         self.calculations: list[CalculationCard] = []
         self.items: ItemList | None = None
         self._cards_show: object = None
-        self.question = controls.markup_label()
+        self.question = MarkupLabel()
         self.question.setAccessibleName("Question")
         self.limits = controls.label(wording.limits(turn.exchange), "caption", wrap=True)
         self._bubble = controls.frame(
             "bubble", controls.column(self.question, self.limits, spacing=2, margins=(11, 8, 11, 8))
         )
         self.limits.setVisible(bool(self.limits.text()))
-        self.answer = controls.markup_label()
+        self.answer = MarkupLabel()
         self.answer.setAccessibleName("Answer")
         self.status = controls.label(look="caption", wrap=True)
         self.notes = controls.label(look="note", wrap=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QIODevice, QMimeData, QSaveFile, Qt
+from PySide6.QtCore import QIODevice, QSaveFile, QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pagelens.errors import PagelensError
@@ -40,8 +40,8 @@ def choose_target(parent: QWidget, title: str, name: Path, then: Callable[[Path]
     _run(dialog, lambda paths: then(Path(paths[0])))
 
 
-def local_paths(dropped: QMimeData) -> list[str]:
-    return [url.toLocalFile() for url in dropped.urls() if url.isLocalFile()]
+def documents_folder() -> Path:
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
 
 
 def write_text(target: Path, text: str) -> None:

@@ -16,7 +16,7 @@ from pagelens_app.window.look import controls
 from pagelens_app.window.state.desk import Desk
 from pagelens_app.window.workers.failures import sentence
 
-_HEIGHT, _LIST_WIDTH = 400, 300
+_HEIGHT, _LIST_WIDTH = 400, 270
 
 
 def edit_glossary(parent: QWidget, desk: Desk) -> None:
@@ -47,8 +47,8 @@ class GlossaryDialog(Sheet):
         self.change = controls.button("Copy to your entries, to change it", self._copy, "link")
         self.problem = controls.label(look="problem", wrap=True)
 
-        page = controls.frame("card", controls.column(self.editor, margins=(6, 4, 4, 4)))
-        page.setFixedHeight(_HEIGHT)
+        page = controls.text_box(self.editor)
+        self.make_elastic(page, _HEIGHT)
         own = controls.column(controls.label("Your entries", "strong"), page)
         title = controls.label("Built in", "strong")
         reference = controls.column(title, self.search, self.entries, self.meaning, self.change)

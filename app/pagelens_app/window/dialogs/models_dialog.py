@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from pagelens.errors import InputError
 from pagelens.models import catalogue, downloads, recommendation
@@ -13,6 +13,7 @@ from pagelens.models.catalogue import HubModel, ModelEntry
 from pagelens_app.window.dialogs import files, prompts
 from pagelens_app.window.dialogs.sheet import Sheet
 from pagelens_app.window.look import controls
+from pagelens_app.window.look.scrolling import Scrolled
 from pagelens_app.window.state.desk import Desk
 
 _LIST_HEIGHT = 380
@@ -39,13 +40,8 @@ class ModelsDialog(Sheet):
         self.commercial = QCheckBox("My use is commercial")
         self.commercial.setChecked(bool(desk.preferences.commercial))
         self.commercial.toggled.connect(self._state_use)
-        content = QWidget()
-        content.setObjectName("scrolled")
-        content.setLayout(controls.column(self._rows, controls.STRETCH, margins=(0, 0, 2, 0)))
-        scrolled = QScrollArea(widgetResizable=True)
-        scrolled.setWidget(content)
-        scrolled.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scrolled.setFixedHeight(_LIST_HEIGHT)
+        scrolled = Scrolled(controls.column(self._rows, controls.STRETCH, margins=(0, 0, 2, 0)))
+        self.make_elastic(scrolled, _LIST_HEIGHT)
         self.add(self.commercial, scrolled, controls.label(_UNTESTED, "caption", wrap=True))
         self.commercial.hide()
         self.body.addLayout(
@@ -145,8 +141,7 @@ class ModelsDialog(Sheet):
         try:
             catalogue.find(folder)
         except InputError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
+            controls.show_text(self.problem, str(error))
         else:
             self._use(folder)
 

@@ -56,8 +56,8 @@ def confirm_forgetting(parent: QWidget, workspace: Workspace, path: str) -> None
     confirm(parent, "Forget this document?", text, "Forget", lambda: workspace.forget(path))
 
 
-def tell(parent: QWidget, title: str, *widgets: QWidget, width: int = 420) -> None:
-    sheet = Sheet(parent, title, width)
+def tell(parent: QWidget, title: str, *widgets: QWidget) -> None:
+    sheet = Sheet(parent, title)
     sheet.add(*widgets)
     sheet.offer("Close", cancel=False)
     sheet.open()
@@ -67,8 +67,7 @@ def listing(name: str, text: str, lines: int) -> QWidget:
     """Text of any length, to scroll and to copy."""
     view = QPlainTextEdit(readOnly=True, plainText=text, tabChangesFocus=True)
     view.setAccessibleName(name)
-    view.setFixedHeight(lines * view.fontMetrics().lineSpacing() + 12)
-    return controls.frame("card", controls.column(view, margins=(6, 4, 4, 4)))
+    return controls.text_box(view, lines)
 
 
 class PageRangeDialog(Sheet):
@@ -88,8 +87,7 @@ class PageRangeDialog(Sheet):
         try:
             pages = parse_pages(text, tab.page_count) if text.strip() else None
         except InputError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
+            controls.show_text(self.problem, str(error))
             return
         tab.set_limits(tab.limits.with_pages(pages))
         super().accept()

@@ -3,34 +3,43 @@
 from collections.abc import Iterator
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QGridLayout, QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import QGridLayout, QMainWindow, QMenu
 
-from pagelens_app.window.dialogs import prompts
+from pagelens_app.window.dialogs.sheet import Sheet
 from pagelens_app.window.look import controls
+from pagelens_app.window.look.scrolling import Scrolled
 
-_MOST_ROWS = 23
+_COLUMN_WIDTH = 370
+_MOST_COLUMNS = 3
 
 
 def show_shortcuts(window: QMainWindow) -> None:
-    table = QWidget()
-    grid = QGridLayout(table)
-    grid.setContentsMargins(0, 0, 0, 0)
+    menus = {menu.iconText(): list(_with_shortcuts(menu)) for menu in window.menuBar().actions()}
+    columns = max(1, min(window.screen().availableSize().width() // _COLUMN_WIDTH, _MOST_COLUMNS))
+    rows_each = sum(len(actions) + 1 for actions in menus.values()) / columns
+    grid = QGridLayout()
     grid.setHorizontalSpacing(14)
     grid.setVerticalSpacing(5)
+    grid.setContentsMargins(0, 0, 0, 0)
     row = column = 0
-    for menu in window.menuBar().actions():
-        actions = list(_with_shortcuts(menu))
-        if row + len(actions) + 1 > _MOST_ROWS:
-            grid.setColumnMinimumWidth(column + 2, 8)
-            row, column = 0, column + 3
-        grid.addWidget(controls.label(menu.iconText(), "strong"), row, column)
+    for title, actions in menus.items():
+        if row + len(actions) / 2 > rows_each and column < 2 * (columns - 1):
+            row, column = 0, column + 2
+        grid.addWidget(controls.label(title, "strong"), row, column)
         for action in actions:
             row += 1
             keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
             grid.addWidget(controls.label(action.iconText().rstrip("…")), row, column)
             grid.addWidget(controls.label(keys, "muted"), row, column + 1)
         row += 2
-    prompts.tell(window, "Keyboard shortcuts", table)
+    table = Scrolled(grid)
+    size = table.content.sizeHint()
+    sheet = Sheet(window, "Keyboard shortcuts", size.width() + 24)
+    sheet.add(table)
+    sheet.make_elastic(table, size.height())
+    sheet.offer("Close", cancel=False)
+    sheet.open()
+    table.setFocus()
 
 
 def _with_shortcuts(action: QAction) -> Iterator[QAction]:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStatusBar, QWidget
 
-from pagelens.conversations.wording import page_runs
+from pagelens.conversations.wording import counted, page_runs
 from pagelens_app.window.dialogs import prompts
 from pagelens_app.window.look import controls
 from pagelens_app.window.look.icons import icon
@@ -69,7 +69,7 @@ class StatusBar(QStatusBar):
         self.progress.setValue(round((done or 0) * self.progress.maximum()))
         self.pause.setVisible(done is not None or workspace.paused)
         unread = len(tab.reading.problems) if tab else 0
-        self.problems.setText(f"{unread:,} {'page' if unread == 1 else 'pages'} not fully read")
+        self.problems.setText(f"{counted(unread, 'page')} not fully read")
         self.problems.setVisible(unread > 0)
         self._describe_model()
 
@@ -83,11 +83,11 @@ class StatusBar(QStatusBar):
         elif reading.finished < total:
             step, done = "Reading scans and pictures", reading.finished
         elif self._desk.model.stage != "ready":
-            return f"{total:,} {'page' if total == 1 else 'pages'} read", None
+            return f"{counted(total, 'page')} read", None
         elif tab.indexed < total:
             step, done = "Indexing", tab.indexed
         else:
-            return f"{total:,} {'page' if total == 1 else 'pages'} indexed", None
+            return f"{counted(total, 'page')} indexed", None
         return f"{'Paused' if paused else step}: {done:,} of {total:,}", done / total
 
     def _describe_model(self) -> None:

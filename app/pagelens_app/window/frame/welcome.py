@@ -12,13 +12,14 @@ from PySide6.QtWidgets import QWidget
 from pagelens_app.window.dialogs.prompts import confirm_forgetting
 from pagelens_app.window.look import controls
 from pagelens_app.window.look.icons import APPLICATION_ICON, icon
+from pagelens_app.window.look.scrolling import Scrolled
 from pagelens_app.window.state.workspace import Workspace
 
 _WIDTH = 520
 _RECENT_SHOWN = 5
 
 
-class Welcome(QWidget):
+class Welcome(Scrolled):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -31,11 +32,9 @@ class Welcome(QWidget):
         middle.setLayout(controls.column(self._zone, 10, self._recent_heading, self._recent))
         across = controls.row(controls.STRETCH, middle, controls.STRETCH)
         across.setStretchFactor(middle, 100)
-        self.setLayout(
+        self.set_content(
             controls.column(controls.STRETCH, across, controls.STRETCH, margins=(24, 12, 24, 12))
         )
-        # It shares a stack with the reader, which must not be held to this page's height.
-        self.setMinimumHeight(240)
         workspace.recent_changed.connect(self._list_recent)
         self._list_recent()
 

@@ -5,9 +5,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
+from pagelens.conversations.wording import capitalised
 from pagelens_app.window.dialogs.sheet import Sheet
-from pagelens_app.window.grid.collections import Collections
 from pagelens_app.window.look import controls
+from pagelens_app.window.state.collections import Collections
 from pagelens_app.window.workers.failures import sentence
 
 _LIST_LINES = 12
@@ -40,10 +41,8 @@ class TextDialog(Sheet):
 
     def ask_lines(self, name: str, text: str, caption: str) -> None:
         field = QPlainTextEdit(plainText=text, tabChangesFocus=True)
-        field.setFixedHeight(_LIST_LINES * field.fontMetrics().lineSpacing() + 12)
         self._text = field.toPlainText
-        card = controls.frame("card", controls.column(field, margins=(6, 4, 4, 4)))
-        self._ask(field, card, name, caption)
+        self._ask(field, controls.text_box(field, _LIST_LINES), name, caption)
 
     def accept(self) -> None:
         if not self._is_saving:
@@ -66,6 +65,4 @@ class TextDialog(Sheet):
     def _refused(self, error: Exception) -> None:
         self._is_saving = False
         if not self._closed.is_set():
-            text = sentence(error)
-            self.problem.setText(text[:1].upper() + text[1:])
-            self.problem.show()
+            controls.show_text(self.problem, capitalised(sentence(error)))

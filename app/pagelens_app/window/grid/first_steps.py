@@ -7,8 +7,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
 from pagelens.conversations.wording import counted
-from pagelens_app.window.grid.collections import Collections
 from pagelens_app.window.look import controls
+from pagelens_app.window.state.collections import Collections
 
 _CARD_WIDTH = 340
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QStandardPaths
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu, QWidget
 
 from pagelens.answering.question import Question
@@ -131,8 +131,7 @@ class CollectionMenu(QObject):
     def _folder(self) -> Path:
         if (grid := self._collections.grid) and grid.rows:
             return Path(grid.rows[-1].path).parent
-        documents = QStandardPaths.StandardLocation.DocumentsLocation
-        return Path(QStandardPaths.writableLocation(documents))
+        return files.documents_folder()
 
     def _add_files(self) -> None:
         files.choose_documents(self._pane, self._folder(), self._collections.add_files)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QStackedWidget, QTabBar
 
 from pagelens.grids import question_lists
-from pagelens_app.window.dialogs.files import local_paths
+from pagelens_app.window.frame.drops import accept_files
 from pagelens_app.window.frame.notice_bar import NoticeBar
 from pagelens_app.window.grid.first_steps import FirstSteps
 from pagelens_app.window.grid.footer import Footer
@@ -22,6 +22,8 @@ from pagelens_app.window.state.desk import Desk
 from pagelens_app.window.viewer import view_toolbar
 
 _GRID, _TALK = range(2)
+# The reader of lists says what to do with the kinds that it cannot read.
+_MEANT_AS_LISTS = (*question_lists.SUFFIXES, ".xls", ".doc", ".docx", ".rtf")
 _CELL_COMMANDS = (
     "cell_evidence",
     "check_cells",
@@ -109,17 +111,12 @@ class CollectionPane(QFrame):
         (self.talk.field if page is self.talk else page).setFocus()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if local_paths(event.mimeData()):
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
+        accept_files(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
         """Lists become questions, and everything else files."""
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
-        paths = local_paths(event.mimeData())
-        suffixes = (*question_lists.SUFFIXES, ".xls", ".doc", ".docx", ".rtf")
-        lists = [path for path in paths if PurePath(path).suffix.lower() in suffixes]
+        paths = accept_files(event)
+        lists = [path for path in paths if PurePath(path).suffix.lower() in _MEANT_AS_LISTS]
         for path in lists:
             self.menu.load_list(path)
         if documents := [path for path in paths if path not in lists]:

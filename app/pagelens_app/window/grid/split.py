@@ -35,9 +35,8 @@ class CollectionSplit(QSplitter):
     def _arrange(self) -> None:
         desk, table = self._desk, self.pane.table
         is_open = desk.collections.grid is not None
-        # The offer to download a model is beside the reader.
-        needs_model = desk.model.stage in ("missing", "failed")
-        reads = not is_open or desk.workspace.current is not None or needs_model
+        # The model's card is beside the reader.
+        reads = not is_open or desk.workspace.current is not None or desk.model.needs_the_user
         if reads and self._reading.isHidden():
             QTimer.singleShot(0, table, lambda: table.scrollTo(table.currentIndex()))
         self.pane.setVisible(is_open)

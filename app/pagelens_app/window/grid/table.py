@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QFrame, QTableView
 from pagelens.conversations.wording import counted
 from pagelens.grids.grid import Column, Row
 from pagelens.grids.spreadsheet import tab_separated
-from pagelens_app.window.grid.collections import Collections
 from pagelens_app.window.grid.painting import PADDING, CellDelegate, Header, mark_area
 from pagelens_app.window.grid.table_model import GridModel
 from pagelens_app.window.look import controls
+from pagelens_app.window.state.collections import Collections
 
 _QUESTION_WIDTH = 196
 _OWN_KEYS = (QKeySequence.StandardKey.Copy, QKeySequence.StandardKey.SelectAll)

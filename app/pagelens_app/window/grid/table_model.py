@@ -5,8 +5,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
 from pagelens.grids.grid import Column, Row, row_titles
-from pagelens_app.window.grid.collections import Collections
 from pagelens_app.window.look.controls import as_tooltip
+from pagelens_app.window.state.collections import Collections
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -2,8 +2,7 @@
 
 import functools
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from pagelens.answering.question import Question
 from pagelens.conversations import wording
@@ -11,10 +10,12 @@ from pagelens.conversations.exchange import Exchange
 from pagelens.errors import InputError
 from pagelens_app.window.conversation import markup
 from pagelens_app.window.conversation.composer import QuestionField
-from pagelens_app.window.grid.collections import Collections
 from pagelens_app.window.grid.preview import Preview
 from pagelens_app.window.look import controls
+from pagelens_app.window.look.markup_label import MarkupLabel
+from pagelens_app.window.look.scrolling import Scrolled
 from pagelens_app.window.look.theme import theme
+from pagelens_app.window.state.collections import Collections
 
 _WIDTH, _INDENT, _BUBBLE_LINE = 760, 11, 24
 _HINT = (
@@ -33,13 +34,8 @@ class Talk(QFrame):
         self.field.setPlaceholderText("Ask about the whole collection")
         self.field.setAccessibleName("Your question to the collection")
         self.send = controls.button("Ask", self._ask_or_stop, "primary")
-        content = QWidget()
-        content.setObjectName("scrolled")
-        content.setLayout(controls.column(self._turns, controls.STRETCH, margins=(0, 14, 0, 0)))
-        self._scroll = QScrollArea(widgetResizable=True)
-        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._scroll.setWidget(content)
+        turns = controls.column(self._turns, controls.STRETCH, margins=(0, 14, 0, 0))
+        self._scroll = Scrolled(turns)
         box = controls.frame("card", controls.row(self.field, self.send, margins=(6, 5, 6, 5)))
         controls.keep_height(box)
         middle = QWidget()
@@ -67,8 +63,7 @@ class Talk(QFrame):
         try:
             self._runner.ask(self._collections.grid.id, Question(self.field.toPlainText()).text)
         except InputError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
+            controls.show_text(self.problem, str(error))
 
     def _ask_or_stop(self) -> None:
         (self._ask if self._runner.question is None else self._runner.stop_asking)()
@@ -98,7 +93,7 @@ class Talk(QFrame):
         deleting = functools.partial(self._collections.delete_exchange, exchange)
         delete = controls.icon_button("delete", "Delete from the conversation", deleting, 14)
         found, answered = exchange.answer, wording.found_something(exchange)
-        answer = controls.markup_label("" if answered else "muted")
+        answer = MarkupLabel("" if answered else "muted")
         answer.setAccessibleName("Answer")
         answer.setText(markup.answer(exchange))
         answer.linkActivated.connect(lambda at: self._preview.show_exchange(exchange, int(at)))

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QLabel,
     QLayout,
+    QPlainTextEdit,
     QProgressBar,
     QPushButton,
     QSizePolicy,
@@ -66,15 +67,6 @@ def show_text(widget: QLabel | QPushButton, text: str) -> None:
     """With nothing to say, it takes no room."""
     widget.setText(text)
     widget.setVisible(bool(text))
-
-
-def markup_label(look: str = "", *, links: bool = True) -> QLabel:
-    """For text built with `as_markup`. Its links are reached by Tab, and only emit a signal."""
-    widget = label(look=look, wrap=True)
-    widget.setTextFormat(Qt.TextFormat.RichText)
-    flag = Qt.TextInteractionFlag
-    widget.setTextInteractionFlags(flag.TextBrowserInteraction if links else flag.NoTextInteraction)
-    return widget
 
 
 class ElidedLabel(QLabel):
@@ -176,6 +168,17 @@ def frame(look: str, layout: QLayout | None = None) -> QFrame:
     if layout is not None:
         widget.setLayout(layout)
     return widget
+
+
+def text_box(field: QPlainTextEdit, lines: int | None = None) -> QFrame:
+    """A border around a field that has none of its own."""
+    if lines is not None:
+        fit_lines(field, lines)
+    return frame("card", column(field, margins=(6, 4, 4, 4)))
+
+
+def fit_lines(field: QPlainTextEdit, lines: int) -> None:
+    field.setFixedHeight(lines * field.fontMetrics().lineSpacing() + 12)
 
 
 def reserve_scroll_bar(area: QAbstractScrollArea) -> None:

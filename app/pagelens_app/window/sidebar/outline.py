@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from pagelens.pdf.document import OutlineEntry
 from pagelens_app.window.look import controls
 from pagelens_app.window.state.desk import Desk
-from pagelens_app.window.state.open_document import OpenDocument
 from pagelens_app.window.viewer.page_view import PageView
 
 _ENTRIES_PER_TICK = 300
@@ -37,18 +36,12 @@ class Outline(QTreeWidget):
         self.itemClicked.connect(self._go)
         self.itemActivated.connect(self._go)
         desk.workspace.current_changed.connect(self._refill)
-        desk.workspace.added.connect(self._watch)
+        desk.workspace.outline_changed.connect(self._refill)
+        desk.workspace.labels_changed.connect(self._refill)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._filling.start()
-
-    def _watch(self, tab: OpenDocument) -> None:
-        tab.structure_changed.connect(self._refill_if_front)
-
-    def _refill_if_front(self) -> None:
-        if self.sender() is self._view.tab:
-            self._refill()
 
     def _refill(self) -> None:
         self._items, self._parents = [], []

@@ -35,7 +35,7 @@ class Sidebar(QWidget):
         self.setLayout(controls.column(self._bar, self._stack, spacing=0))
         self.setMinimumWidth(_LEAST_WIDTH)
         desk.workspace.current_changed.connect(self._refresh)
-        desk.workspace.added.connect(lambda tab: tab.structure_changed.connect(self._refresh))
+        desk.workspace.outline_changed.connect(self._refresh)
         desk.spotlight.changed.connect(self._refresh)
 
     def fill(self, actions: Mapping[str, QAction]) -> None:

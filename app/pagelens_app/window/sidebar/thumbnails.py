@@ -55,7 +55,7 @@ class Thumbnails(QListView):
         self.clicked.connect(self._go)
         view.moved.connect(self._follow)
         desk.workspace.current_changed.connect(self._fill)
-        desk.workspace.added.connect(self._watch_labels)
+        desk.workspace.labels_changed.connect(self._relabel)
         desk.spotlight.changed.connect(self._evidence_changed)
         desk.renderer.rendered.connect(self._repaint)
         desk.workspace.limits_changed.connect(self._repaint)
@@ -148,13 +148,8 @@ class Thumbnails(QListView):
             pages_are_dark(self._desk),
         )
 
-    def _watch_labels(self, tab: OpenDocument) -> None:
-        tab.structure_changed.connect(self._relabel)
-
     def _evidence_changed(self) -> None:
-        tab = self._view.tab
-        lit = list(self._desk.spotlight.evidence_in(tab)) if tab else []
-        if self._evidence_only and lit != self.page_indices:
+        if self._evidence_only and self._listed_pages() != self.page_indices:
             self._fill()
         self._repaint()
 
@@ -163,14 +158,15 @@ class Thumbnails(QListView):
         self._fill()
         self.verticalScrollBar().setValue(scrolled)
 
+    def _listed_pages(self) -> range | list[int]:
+        if (tab := self._view.tab) is None:
+            return []
+        if self._evidence_only:
+            return list(self._desk.spotlight.evidence_in(tab))
+        return range(tab.page_count)
+
     def _fill(self) -> None:
-        tab = self._view.tab
-        if tab is None:
-            self.page_indices = []
-        elif self._evidence_only:
-            self.page_indices = list(self._desk.spotlight.evidence_in(tab))
-        else:
-            self.page_indices = range(tab.page_count)
+        tab, self.page_indices = self._view.tab, self._listed_pages()
         self._captions.setStringList([tab.labels[at] for at in self.page_indices] if tab else [])
         self._lay_out()
 

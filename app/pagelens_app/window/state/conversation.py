@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal
 
-from pagelens.answering import question as asking
 from pagelens.answering.answer import Draft, Ranking
 from pagelens.answering.question import Question, Scope
 from pagelens.conversations.corrections import with_operand
 from pagelens.conversations.exchange import Exchange, Source
 from pagelens.conversations.store import ConversationStore
 from pagelens.errors import InputError
+from pagelens_app.window.state.history import history_for
 from pagelens_app.window.state.limits import scope_of
 from pagelens_app.window.state.model_status import ModelStatus
 from pagelens_app.window.state.open_document import OpenDocument
@@ -20,15 +20,18 @@ from pagelens_app.window.state.workspace import Workspace
 from pagelens_app.window.workers.crew import Crew
 
 STOPPED = "Stopped."
-_TURNS_OF_HISTORY = 4
 
 
 class Conversation(QObject):
-    """A turn that spans several documents is in the conversation of each."""
+    """A turn that spans several documents is in the conversation of each.
+
+    From `ask` to `_failed`, the methods stand in the order in which a question meets them.
+    """
 
     turns_changed = Signal()
     asked = Signal(object)
     ranked = Signal(object)
+    """The Turn whose evidence has arrived, for the Spotlight to light."""
     corrected = Signal(object)
     busy_changed = Signal()
 
@@ -69,6 +72,46 @@ class Conversation(QObject):
         self.asked.emit(turn)
         self._start_next()
         return turn
+
+    def _start_next(self) -> None:
+        unfinished = self.unfinished
+        if self._running not in unfinished:
+            self._running = None
+        if self._running is None and unfinished:
+            if self._model.stage == "failed":
+                self.stop(reason=self._model.problem)
+            elif self._model.stage == "ready":
+                self._start(unfinished[0])
+        self.busy_changed.emit()
+
+    def _start(self, turn: Turn) -> None:
+        """The engine's thread replies to `_produced` or `_failed`."""
+        exchange = turn.exchange
+        transcripts = [
+            tab.transcript for tab in map(self._workspace.holding, exchange.sources) if tab
+        ]
+        history = history_for(exchange, self.turns[: self.turns.index(turn)])
+        question = Question(exchange.question, exchange.scope, history)
+        self._running = turn
+        self._request += 1
+        self._crew.engine.ask(self._request, transcripts, question, turn.stop)
+        turn.start()
+
+    def _produced(self, request: int, result: Ranking | Draft) -> None:
+        """A Ranking, then Drafts, then the Answer, which is a Ranking too."""
+        turn = self._running
+        if request != self._request or turn is None:
+            return
+        turn.take(result)
+        if isinstance(result, Ranking):
+            self.ranked.emit(turn)
+        if turn.stage == "done":
+            self._save(turn)
+            self._start_next()
+
+    def _failed(self, request: int, problem: str) -> None:
+        if request == self._request and self._running is not None:
+            self.stop([self._running], problem)
 
     def ask_again(self, turn: Turn) -> None:
         """Under the present limits. An answer is kept, and a turn without one is replaced."""
@@ -136,64 +179,6 @@ class Conversation(QObject):
         if tab is None:
             raise InputError(f"Open {source.name} to ask this again.")
         return tab
-
-    def _start_next(self) -> None:
-        unfinished = self.unfinished
-        if self._running not in unfinished:
-            self._running = None
-        if self._running is None and unfinished:
-            if self._model.stage == "failed":
-                self.stop(reason=self._model.problem)
-            elif self._model.stage == "ready":
-                self._start(unfinished[0])
-        self.busy_changed.emit()
-
-    def _start(self, turn: Turn) -> None:
-        exchange = turn.exchange
-        tabs = [self._workspace.holding(source) for source in exchange.sources]
-        question = Question(exchange.question, exchange.scope, self._history(turn))
-        self._running = turn
-        self._request += 1
-        transcripts = [tab.transcript for tab in tabs if tab]
-        self._crew.engine.ask(self._request, transcripts, question, turn.stop)
-        turn.start()
-
-    def _history(self, turn: Turn) -> tuple[asking.Turn, ...]:
-        """An earlier answer is passed on only if this question may use all that it drew on."""
-        now = turn.exchange
-        earlier = [
-            other.exchange
-            for other in self.turns[: self.turns.index(turn)]
-            if other.exchange.answer and any(map(other.concerns, now.sources))
-        ]
-        while earlier and earlier[-1].question == now.question:
-            earlier.pop()
-        return tuple(
-            asking.Turn(
-                then.question,
-                then.answer.answer
-                if then.answer and now.scope == Scope() and set(then.sources) <= set(now.sources)
-                else None,
-            )
-            for then in earlier[-_TURNS_OF_HISTORY:]
-            # A follow-up is saved, so it must not carry words from a protected document's turn.
-            if all(source.key is not None or source in now.sources for source in then.sources)
-        )
-
-    def _produced(self, request: int, result: Ranking | Draft) -> None:
-        turn = self._running
-        if request != self._request or turn is None:
-            return
-        turn.take(result)
-        if isinstance(result, Ranking):
-            self.ranked.emit(turn)
-        if turn.stage == "done":
-            self._save(turn)
-            self._start_next()
-
-    def _failed(self, request: int, problem: str) -> None:
-        if request == self._request and self._running is not None:
-            self.stop([self._running], problem)
 
     def _save(self, turn: Turn) -> None:
         sources = turn.exchange.sources

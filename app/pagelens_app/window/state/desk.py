@@ -7,7 +7,7 @@ from pagelens.conversations.shelf import Shelf
 from pagelens.conversations.store import ConversationStore
 from pagelens.index.page_cache import PageCache
 from pagelens.settings import Settings
-from pagelens_app.window.grid.collections import Collections
+from pagelens_app.window.state.collections import Collections
 from pagelens_app.window.state.conversation import Conversation
 from pagelens_app.window.state.model_status import ModelStatus
 from pagelens_app.window.state.notices import Notices

@@ -38,16 +38,6 @@ def choose(settings: Settings, commercial: bool | None) -> Choice | None:
 
 def remove(entry: ModelEntry) -> None:
     """Delete a model's files, but for those that another downloaded model uses too."""
-    still_needed = {
-        model
-        for other in catalogue.entries()
-        if other != entry and not downloads.missing(catalogue.downloads_for(other))
-        for model in _parts(other)
-    }
-    for model in _parts(entry) - still_needed:
-        downloads.remove(model)
-
-
-def _parts(entry: ModelEntry) -> set[HubModel]:
     encoder = [ocr_weights.default_t5()] if entry.ocr_encoder else []
-    return {*catalogue.downloads_for(entry), *encoder}
+    others = [catalogue.downloads_for(other) for other in catalogue.entries() if other != entry]
+    downloads.remove_unshared([*catalogue.downloads_for(entry), *encoder], others)

@@ -31,12 +31,18 @@ class ModelStatus(QObject):
         self._crew = crew
         self._preferences = preferences
         self._request = 0
+        self._to_remove: list[ModelEntry] = []
         self._stop = threading.Event()
 
         self.download.changed.connect(self.changed)
         self.download.finished.connect(self.refresh)
         crew.engine.loaded.connect(self._loaded)
         crew.engine.load_failed.connect(self._load_failed)
+        crew.engine.unloaded.connect(self._unloaded)
+
+    @property
+    def needs_the_user(self) -> bool:
+        return self.stage in ("asking", "missing", "failed")
 
     @property
     def lacks_only_the_encoder(self) -> bool:
@@ -45,9 +51,7 @@ class ModelStatus(QObject):
 
     def refresh(self) -> None:
         """Load the model that the settings call for, or offer it for download."""
-        self._stop.set()
-        self._stop = threading.Event()
-        self._request += 1
+        self._start_afresh()
         settings, commercial = self._preferences.settings, self._preferences.commercial
         self._crew.models.run(
             lambda: model_choice.choose(settings, commercial),
@@ -55,19 +59,34 @@ class ModelStatus(QObject):
             lambda error: self._fail(sentence(error)),
             self._stop,
         )
-        self._set_stage("choosing")
 
     def remove(self, entry: ModelEntry) -> None:
         if entry == self.entry:
-            self._stop.set()
+            # Windows cannot delete weights that are mapped into memory.
+            self._to_remove.append(entry)
+            self._start_afresh()
             self.download.cancel()
             self._crew.engine.unload()
-        self._crew.models.run(lambda: model_choice.remove(entry))
-        self.refresh()
+        else:
+            self._delete_files(entry)
 
     def shut_down(self) -> None:
         self._stop.set()
         self.download.cancel()
+
+    def _start_afresh(self) -> None:
+        self._stop.set()
+        self._stop = threading.Event()
+        self._request += 1
+        self._set_stage("choosing")
+
+    def _unloaded(self) -> None:
+        while self._to_remove:
+            self._delete_files(self._to_remove.pop())
+
+    def _delete_files(self, entry: ModelEntry) -> None:
+        self._crew.models.run(lambda: model_choice.remove(entry))
+        self.refresh()
 
     def _chosen(self, choice: model_choice.Choice | None) -> None:
         if choice is None:

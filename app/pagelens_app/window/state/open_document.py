@@ -35,8 +35,8 @@ class Details:
 
 
 class OpenDocument(QObject):
-    structure_changed = Signal()
-    """The labels or the outline."""
+    labels_changed = Signal()
+    outline_changed = Signal()
     limits_changed = Signal()
     details_arrived = Signal()
     rotated = Signal()
@@ -152,7 +152,10 @@ class OpenDocument(QObject):
 
     def _set_structure(self, structure: tuple[list[str], tuple[OutlineEntry, ...]]) -> None:
         self._structure_busy = False
-        if structure != (self.labels, self.outline):
-            self.labels, self.outline = structure
-            self.structure_changed.emit()
+        relabelled, outline_differs = structure[0] != self.labels, structure[1] != self.outline
+        self.labels, self.outline = structure
+        if relabelled:
+            self.labels_changed.emit()
+        if outline_differs:
+            self.outline_changed.emit()
         self._refresh_structure()

@@ -9,6 +9,8 @@ from typing import Any, get_args
 from PySide6.QtCore import QByteArray, QObject, QSettings, Signal
 
 from pagelens import home
+from pagelens.errors import PagelensError
+from pagelens.models import stated_use
 from pagelens.ocr.scripts import SCRIPTS
 from pagelens.settings import Device, ImageDetail, OcrPages, OcrTokens, Settings
 
@@ -28,11 +30,6 @@ class Appearance:
     opacity: float = 0.8
     sidebar: bool = True
     conversation: bool = True
-
-
-@dataclass(frozen=True)
-class _Use:
-    commercial: bool
 
 
 def _one_of(choices: Collection[str]) -> Callable[[str], str]:
@@ -55,7 +52,6 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "image_detail": _one_of(get_args(ImageDetail)),
     "ocr_script": _one_of(SCRIPTS),
     "cache_gb": _number(float, CACHE_GB),
-    "commercial": _flag,
     "theme": _one_of(THEMES),
     "dark_pages": _flag,
     "overlay": _flag,
@@ -79,8 +75,8 @@ class Preferences(QObject):
         self._file = QSettings(str(path), QSettings.Format.IniFormat)
         self.settings = Settings(**self._read(Settings))
         self.appearance = Appearance(**self._read(Appearance))
-        self.commercial: bool | None = self._read(_Use).get("commercial")
-        """Whether the use is. None until the user has said."""
+        self.commercial = stated_use.is_commercial()
+        """Whether the use is. None until the user has said, here or on the command line."""
 
     def set_settings(self, **changes: Any) -> None:
         before, self.settings = self.settings, dataclasses.replace(self.settings, **changes)
@@ -90,7 +86,9 @@ class Preferences(QObject):
 
     def set_commercial(self, commercial: bool) -> None:
         self.commercial = commercial
-        self._write({"commercial": commercial})
+        # Like any other setting, on a full disk it holds until the window is closed.
+        with contextlib.suppress(PagelensError):
+            stated_use.state(commercial)
         self.settings_changed.emit(self.settings)
 
     def set_appearance(self, **changes: Any) -> None:

@@ -42,14 +42,7 @@ class Spotlight(QObject):
         return self.turn.citation(self.cited)
 
     def evidence_in(self, tab: OpenDocument) -> dict[int, tuple[int, Evidence]]:
-        """By page index, with its position. Nothing from an earlier version of the file."""
-        if self.turn is None:
-            return {}
-        return {
-            evidence.page - 1: (position, evidence)
-            for position, evidence in enumerate(self.turn.evidence)
-            if self.turn.source_of(evidence).content_hash == tab.source.content_hash
-        }
+        return self.turn.evidence_in(tab.source) if self.turn else {}
 
     def relevance_in(self, tab: OpenDocument) -> tuple[float, ...]:
         if self.turn is not None and self.turn.ranking is not None:

@@ -28,6 +28,8 @@ class Turn(QObject):
         self.draft = ""
         """Unchecked words. Empty once the turn is done, however it ended."""
         self.stop = threading.Event()
+        # Every paint asks, and a complete list can have evidence on thousands of pages.
+        self._by_page: dict[str, dict[int, tuple[int, Evidence]]] = {}
 
     @property
     def evidence(self) -> tuple[Evidence, ...]:
@@ -57,6 +59,16 @@ class Turn(QObject):
     def source_of(self, evidence: Evidence) -> Source:
         return self.exchange.sources[evidence.document_index]
 
+    def evidence_in(self, source: Source) -> dict[int, tuple[int, Evidence]]:
+        """By page index, with its position. Nothing from an earlier version of the file."""
+        if source.content_hash not in self._by_page:
+            self._by_page[source.content_hash] = {
+                evidence.page - 1: (position, evidence)
+                for position, evidence in enumerate(self.evidence)
+                if self.source_of(evidence).content_hash == source.content_hash
+            }
+        return self._by_page[source.content_hash]
+
     def concerns(self, source: Source) -> bool:
         return any(map(source.same_document, self.exchange.sources))
 
@@ -68,7 +80,7 @@ class Turn(QObject):
         if isinstance(result, Draft):
             self.draft = result.text
         else:
-            self.ranking, self.stage = result, "reading"
+            self.ranking, self.stage, self._by_page = result, "reading", {}
             if isinstance(result, Answer):
                 self.exchange = dataclasses.replace(self.exchange, answer=result)
                 self.stage, self.draft = "done", ""

@@ -30,6 +30,9 @@ class Workspace(QObject):
     """The OpenDocument that was read or indexed further."""
     limits_changed = Signal()
     rotated = Signal()
+    labels_changed = Signal()
+    outline_changed = Signal()
+    """Like the labels, of the document in front. Both improve as its pages are read."""
     recent_changed = Signal()
     forgotten = Signal(object)
     """A Source."""
@@ -70,6 +73,12 @@ class Workspace(QObject):
 
     def show(self, tab: OpenDocument | None) -> None:
         if tab is not self.current:
+            if self.current is not None:
+                self.current.labels_changed.disconnect(self.labels_changed)
+                self.current.outline_changed.disconnect(self.outline_changed)
+            if tab is not None:
+                tab.labels_changed.connect(self.labels_changed)
+                tab.outline_changed.connect(self.outline_changed)
             self.current = tab
             self.current_changed.emit()
 
@@ -244,7 +253,8 @@ class Workspace(QObject):
             self.progressed.emit(tab)
 
     def _indexed_further(self, transcript: Transcript, indexed: int) -> None:
-        if tab := self._tab_of(transcript):
+        # While scans wait for OCR, the engine finds nothing to do once for every page.
+        if (tab := self._tab_of(transcript)) and tab.indexed != indexed:
             tab.indexed = indexed
             self.progressed.emit(tab)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QAction, QLinearGradient, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QAction, QLinearGradient, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSlider, QWidget
 
 from pagelens_app.window.look import controls
@@ -13,6 +13,9 @@ from pagelens_app.window.state.desk import Desk
 from pagelens_app.window.state.preferences import OPACITY
 from pagelens_app.window.viewer.heatmap_overlay import blend_under_text
 from pagelens_app.window.viewer.page_canvas import pages_are_dark
+
+# The bar's buttons and slider, and the gaps between its parts.
+_CONTROLS_WIDTH = 215
 
 
 class _Swatch(QWidget):
@@ -51,7 +54,7 @@ class EvidenceBar(QFrame):
         self.opacity.setRange(*(round(100 * bound) for bound in OPACITY))
         self.opacity.setFixedWidth(72)
         controls.name_button(self.opacity, "Overlay opacity")
-        self.legend = QWidget()
+        self.legend = QWidget(self)
         self.legend.setAccessibleName("Legend")
         self.legend.setLayout(
             controls.row(
@@ -89,6 +92,17 @@ class EvidenceBar(QFrame):
             )
         )
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_legend()
+
+    def _show_legend(self) -> None:
+        """Whole or not at all, since its words mean nothing when they are cut short."""
+        spotlight, appearance = self._desk.spotlight, self._desk.preferences.appearance
+        heat_shows = spotlight.turn and spotlight.turn.has_heat and spotlight.citation is None
+        needed = _CONTROLS_WIDTH + self.position.sizeHint().width() + self.legend.sizeHint().width()
+        self.legend.setVisible(bool(appearance.overlay and heat_shows) and needed <= self.width())
+        self.legend.update()
+
     def _set_opacity(self, percent: int) -> None:
         self._desk.preferences.set_appearance(opacity=percent / 100)
 
@@ -97,9 +111,6 @@ class EvidenceBar(QFrame):
         turn = spotlight.turn
         self.opacity.setValue(round(100 * appearance.opacity))
         self.opacity.setEnabled(appearance.overlay)
-        heat_shows = turn is not None and turn.has_heat and spotlight.citation is None
-        self.legend.setVisible(appearance.overlay and heat_shows)
-        self.legend.update()
         if turn is None or turn.ranking is None or not turn.evidence:
             self.hide()
             return
@@ -112,5 +123,6 @@ class EvidenceBar(QFrame):
         else:
             word = turn.ranking.question[slice(*turn.ranking.terms[spotlight.term])]
             self.strong_end.setText(f"Strong match for “{word}”")
+        self._show_legend()
         if self.parent() is not None:
             self.show()

@@ -22,6 +22,7 @@ class FindBar(QFrame):
         self.field.setAccessibleName("Text to find")
         self.field.addAction(icon("find"), QLineEdit.ActionPosition.LeadingPosition).setText("Find")
         self.field.setMaximumWidth(300)
+        self.field.setAcceptDrops(False)
         self.count = controls.ElidedLabel(look="muted")
         controls.set_look(self, "toolbar")
         self.setLayout(

@@ -37,6 +37,7 @@ from pagelens_app.window.viewer.page_picture import PagePicture
 from pagelens_app.window.viewer.page_view import PageView
 from pagelens_app.window.viewer.pointer import Pointer
 from pagelens_app.window.viewer.table_copy import add_tables
+from pagelens_app.window.workers.rendering import Shot
 
 # On a light page, then on a dark one. Purple keeps matches apart from heat and support.
 _SELECTION = QColor("#b9d3ff"), QColor("#1f4487")
@@ -66,7 +67,6 @@ class PageCanvas(PageView):
         desk.workspace.progressed.connect(self._fetch_details)
         for signal in (
             self.pointer.changed,
-            desk.renderer.rendered,
             desk.spotlight.changed,
             desk.search.changed,
             desk.workspace.limits_changed,
@@ -74,6 +74,7 @@ class PageCanvas(PageView):
             theme().changed,
         ):
             signal.connect(self._repaint)
+        desk.renderer.rendered.connect(self._picture_arrived)
         desk.workspace.current_changed.connect(self._show_front)
         desk.spotlight.revealed.connect(self._show_evidence)
         desk.search.revealed.connect(self._show_match)
@@ -190,6 +191,11 @@ class PageCanvas(PageView):
 
     def _repaint(self) -> None:
         self.viewport().update()
+
+    def _picture_arrived(self, shot: Shot) -> None:
+        """Most are thumbnails, or pages rendered ahead."""
+        if self.tab and shot.page_index in self.visible_pages:
+            self._repaint()
 
     def _fetch_details(self) -> None:
         if self.tab and not self._settled.isActive():

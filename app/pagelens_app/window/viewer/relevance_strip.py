@@ -51,8 +51,9 @@ class RelevanceStrip(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(colour("canvas"))
             painter.setBrush(colour("accent"))
-            for page_index in self._desk.spotlight.evidence_in(tab):
-                painter.drawEllipse(QPointF(4, middles[page_index]), 4, 4)
+            lit = middles[list(self._desk.spotlight.evidence_in(tab))]
+            for y in np.unique(lit.round()).tolist():
+                painter.drawEllipse(QPointF(4, y), 4, 4)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (tab := self._view.tab) is not None:

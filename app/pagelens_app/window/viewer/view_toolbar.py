@@ -20,6 +20,7 @@ class ViewToolbar(QFrame):
         self._desk, self._view = desk, view
         self.page_field = QLineEdit(alignment=Qt.AlignmentFlag.AlignCenter)
         self.page_field.setFixedWidth(52)
+        self.page_field.setAcceptDrops(False)
         controls.name_button(self.page_field, "Go to page")
         self.page_total = controls.ElidedLabel(look="muted")
         self.zoom_button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -31,7 +32,7 @@ class ViewToolbar(QFrame):
         self.page_field.returnPressed.connect(self._go)
         self.page_field.editingFinished.connect(self._end_editing)
         view.moved.connect(self._refresh)
-        desk.workspace.added.connect(lambda tab: tab.structure_changed.connect(self._refresh))
+        desk.workspace.labels_changed.connect(self._refresh)
 
     def fill(self, actions: Mapping[str, QAction]) -> None:
         def buttons(*names: str) -> list[QToolButton]:

@@ -23,6 +23,8 @@ class Crew:
         self.downloads = Lane("downloads", 2)
         self.storage = Lane("storage")
         """Writes the user's data, in order, and finishes before the application exits."""
+        self.collection = Lane("collection")
+        """Goes through a collection's files, with a BorrowedEngine."""
         self.lanes = [
             self.opening,
             self.rendering,
@@ -30,6 +32,7 @@ class Crew:
             self.models,
             self.downloads,
             self.storage,
+            self.collection,
         ]
         for thread in self.threads:
             thread.start()

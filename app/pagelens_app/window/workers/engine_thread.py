@@ -38,11 +38,15 @@ def load_engine(settings: Settings, cache: PageCache, stop: threading.Event) -> 
 
 
 class EngineThread(StepThread):
-    """Every request has an id, which its signals carry, so that late results can be dropped."""
+    """A request returns at once, and its work runs on this thread.
+
+    It has an id, which its signals carry, so that late results can be dropped.
+    """
 
     loaded = Signal(int, object, object)
     """The id of the load, the ModelEntry and the Hardware. Sent again if the engine steps down."""
     load_failed = Signal(int, str)
+    unloaded = Signal()
     produced = Signal(int, object)
     """A Ranking, a Draft or an Answer."""
     ask_failed = Signal(int, str)
@@ -57,12 +61,6 @@ class EngineThread(StepThread):
         self._load_id = 0
         self._reported_at = 0.0
 
-    def load(self, request: int, settings: Settings, stop: threading.Event) -> None:
-        self.submit(Job(lambda stop: self._load(request, settings, stop), (), stop))
-
-    def unload(self) -> None:
-        self.submit(Job(lambda stop: self._unload(), (), threading.Event()))
-
     def ask(
         self,
         request: int,
@@ -70,8 +68,42 @@ class EngineThread(StepThread):
         question: Question,
         stop: threading.Event,
     ) -> None:
-        job = Job(lambda stop: self._ask(request, transcripts, question, stop), transcripts, stop)
-        self.submit(job)
+        def work(stop: threading.Event) -> None:
+            try:
+                check_stop(stop)
+                if self._engine is None:
+                    raise PagelensError("No model is loaded: choose one under Tools > Models.")
+                for result in self._engine.ask(transcripts, question, stop):
+                    self.produced.emit(request, result)
+            except Exception as error:
+                self.ask_failed.emit(request, sentence(error))
+            self._carry_on()
+
+        self.submit(Job(work, transcripts, stop))
+
+    def load(self, request: int, settings: Settings, stop: threading.Event) -> None:
+        def work(stop: threading.Event) -> None:
+            try:
+                check_stop(stop)
+                if self._engine is None or not self._engine.configure(settings):
+                    self._unload()
+                    self._engine = self._loader(settings, self._cache, stop)
+            except StoppedError:
+                return
+            except Exception as error:
+                self.load_failed.emit(request, sentence(error))
+                return
+            self._load_id = request
+            self._carry_on()
+
+        self.submit(Job(work, (), stop))
+
+    def unload(self) -> None:
+        def work(stop: threading.Event) -> None:
+            self._unload()
+            self.unloaded.emit()
+
+        self.submit(Job(work, (), threading.Event()))
 
     def lend(self, work: Callable[["Engine | None"], None], stop: threading.Event) -> None:
         """Spare time for a collection. `stop` is set when a question needs the model."""
@@ -91,48 +123,17 @@ class EngineThread(StepThread):
             self.indexed.emit(transcript, self._engine.progress(transcript)[0])
         return more
 
-    def _load(self, request: int, settings: Settings, stop: threading.Event) -> None:
-        try:
-            check_stop(stop)
-            if self._engine is None or not self._engine.configure(settings):
-                self._unload()
-                self._engine = self._loader(settings, self._cache, stop)
-        except StoppedError:
-            return
-        except Exception as error:
-            self.load_failed.emit(request, sentence(error))
-            return
-        self._load_id = request
-        self._announce()
-        self.wake()
-
     def _unload(self) -> None:
         if self._engine is not None:
             self._engine = None
             # Two models may not fit in memory, so the old one cannot wait to be collected.
             collect_on_window_thread()
 
-    def _ask(
-        self,
-        request: int,
-        transcripts: Sequence[Transcript],
-        question: Question,
-        stop: threading.Event,
-    ) -> None:
-        try:
-            check_stop(stop)
-            if self._engine is None:
-                raise PagelensError("No model is loaded: choose one under Tools > Models.")
-            for result in self._engine.ask(transcripts, question, stop):
-                self.produced.emit(request, result)
-        except Exception as error:
-            self.ask_failed.emit(request, sentence(error))
-        self._announce()
-        self.wake()
-
-    def _announce(self) -> None:
+    def _carry_on(self) -> None:
+        """The engine may be another now, with pages of its own to index."""
         if self._engine is not None:
             self.loaded.emit(self._load_id, self._engine.entry, self._engine.hardware)
+        self.wake()
 
     def _release(self, transcript: Transcript) -> None:
         if self._engine is not None:

@@ -16,6 +16,10 @@ from pagelens_app.window.workers.failures import sentence
 
 log = logging.getLogger(__name__)
 
+# What Python gives its own threads on macOS. A QThread gets 512 KB there, which one matrix
+# product can overflow.
+_STACK_BYTES = 16 << 20
+
 
 class Job(NamedTuple):
     """Work that goes ahead of every step."""
@@ -34,6 +38,7 @@ class StepThread(QThread):
     def __init__(self, name: str, niceness: int) -> None:
         super().__init__()
         self.setObjectName(name)
+        self.setStackSize(_STACK_BYTES)
         self._niceness = niceness
         self._changed = threading.Condition()
         self._known: set[Transcript] = set()

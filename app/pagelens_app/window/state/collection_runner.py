@@ -11,12 +11,11 @@ from pagelens.grids.run import GridRun
 from pagelens.grids.store import CollectionStore
 from pagelens.grids.visits import Access, Activity, Visits
 from pagelens.index.page_cache import PageCache
-from pagelens_app.window.grid.borrowed_engine import BorrowedEngine
 from pagelens_app.window.state.model_status import ModelStatus
 from pagelens_app.window.state.workspace import Workspace
+from pagelens_app.window.workers.borrowed_engine import BorrowedEngine
 from pagelens_app.window.workers.crew import Crew
 from pagelens_app.window.workers.failures import sentence
-from pagelens_app.window.workers.lane import Lane
 
 _REPORT_EVERY_S = 0.25
 
@@ -47,9 +46,7 @@ class Runner(QObject):
         self.passwords: dict[str, Access] = {}
         """By path, in memory, until the collection is closed."""
         self._store, self._cache, self._workspace, self._model = store, cache, workspace, model
-        self._engine_thread = crew.engine
-        self._lane = Lane("collection")
-        crew.lanes.append(self._lane)
+        self._engine_thread, self._lane = crew.engine, crew.collection
         self._collection = 0
         self._visits: Visits | None = None
         self._stage = model.stage
@@ -88,11 +85,6 @@ class Runner(QObject):
         if self._visits is not None:
             self._visits.abandon()
 
-    def _interrupt(self) -> None:
-        if self._visits is not None:
-            self._visits.stop.set()
-        self._visits = self.activity = None
-
     def restart(self) -> None:
         """Whatever is saved is not done again, so this costs at most one answer."""
         self._interrupt()
@@ -105,6 +97,11 @@ class Runner(QObject):
         elif self._model.stage == "ready" and self.filling:
             self._start(lambda visits: GridRun(visits, collection).fill(), self._filled)
         self.changed.emit()
+
+    def _interrupt(self) -> None:
+        if self._visits is not None:
+            self._visits.stop.set()
+        self._visits = self.activity = None
 
     def _start(self, work: Callable[[Visits], object], done: Callable[[object], None]) -> None:
         visits: Visits = Visits(

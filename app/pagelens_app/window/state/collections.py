@@ -20,7 +20,7 @@ from pagelens.grids.grid import Cell, Grid, Row, Status, Tally, tally
 from pagelens.grids.store import CollectionStore
 from pagelens.grids.visits import Access
 from pagelens.index.page_cache import PageCache
-from pagelens_app.window.grid.runner import Runner
+from pagelens_app.window.state.collection_runner import Runner
 from pagelens_app.window.state.model_status import ModelStatus
 from pagelens_app.window.state.notices import Notice, Notices
 from pagelens_app.window.state.open_document import OpenDocument
