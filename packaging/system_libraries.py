@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 # Each library, and its package on Debian and Ubuntu.
@@ -37,6 +38,7 @@ WAYLAND = {
     "libwayland-client.so.0": "libwayland-client0",
     "libwayland-cursor.so.0": "libwayland-cursor0",
 }
+BUILD_TOOLS = {"objdump": "binutils"}
 FONT_FOLDERS = ("/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/fonts", "~/.fonts")
 
 
@@ -50,7 +52,23 @@ def provide(opens_window: bool, first_time: bool) -> None:
     elif opens_window and os.environ.get("DISPLAY"):
         needed |= X11
     # Set up without a screen, the environment may still open a window later.
-    wanted = _missing(needed | X11 if first_time and os.geteuid() == 0 else needed)
+    _require(needed, X11 if first_time and os.geteuid() == 0 else {})
+
+
+def provide_for_build() -> None:
+    """The app takes its libraries from this machine, whether or not it has a screen."""
+    if sys.platform != "linux":
+        return
+    needed = ALWAYS | X11 | BUILD_TOOLS
+    # Debian's Python is one static program, and PyInstaller needs it as a library.
+    if sys.base_prefix == "/usr":
+        python = f"libpython{sysconfig.get_python_version()}"
+        needed[f"{python}.so.1.0"] = python
+    _require(needed, {})
+
+
+def _require(needed: dict[str, str], welcome: dict[str, str]) -> None:
+    wanted = _missing(needed | welcome)
     if wanted and shutil.which("apt-get"):
         _apt_install(sorted(wanted.values()))
     if wanted and (lacking := _missing(needed)):
@@ -61,8 +79,12 @@ def provide(opens_window: bool, first_time: bool) -> None:
         sys.exit(f"Pagelens needs parts of the system that are missing; {advice}")
 
 
-def _missing(libraries: dict[str, str]) -> dict[str, str]:
-    missing = {name: package for name, package in libraries.items() if not _loads(name)}
+def _missing(parts: dict[str, str]) -> dict[str, str]:
+    missing = {
+        name: package
+        for name, package in parts.items()
+        if not (shutil.which(name) if name in BUILD_TOOLS else _loads(name))
+    }
     if not any(any(Path(folder).expanduser().rglob("*.[ot]t[fc]")) for folder in FONT_FOLDERS):
         missing["a font such as DejaVu Sans"] = "fonts-dejavu-core"
     return missing
