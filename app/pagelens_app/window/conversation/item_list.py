@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from pagelens.analysis.results import Citation
 from pagelens.conversations import wording
+from pagelens.text.excerpts import excerpt
 from pagelens_app.window.look import controls
 from pagelens_app.window.look.theme import colour
 from pagelens_app.window.state.desk import Desk
@@ -104,8 +105,8 @@ class ItemList(QListView):
 
 
 def _from_near_the_match(item: Citation) -> str:
-    start = item.passage.rfind(" ", 0, max(item.span[0] - _LEAD_IN, 0)) if item.span else -1
-    return item.passage if start < 0 else f"…{item.passage[start + 1 :]}"
+    start = item.span[0] - _LEAD_IN if item.span else 0
+    return excerpt(item.passage, start, len(item.passage), "…")
 
 
 class _Delegate(QStyledItemDelegate):

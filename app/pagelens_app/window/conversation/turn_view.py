@@ -119,6 +119,8 @@ class TurnView(QWidget):
         done, found = turn.stage == "done", wording.found_something(exchange)
         if not done:
             look, text = "draft", markup.plain(turn.draft)
+        elif turn.will_look_again:
+            look, text = "muted", "Nothing has been found yet."
         elif exchange.answer is not None and exchange.answer.calculation is not None:
             look, text = "result" if exchange.answer.answer else "problem", markup.answer(exchange)
         elif exchange.answer is not None:
@@ -149,6 +151,8 @@ class TurnView(QWidget):
             return "Finding the evidence…"
         if self.turn.stage == "reading":
             return "Draft, not yet checked against the evidence" if self.turn.draft else "Reading…"
+        if self.turn.will_look_again:
+            return "The question will be asked again once every page has been read."
         return wording.basis(self.turn.exchange)
 
     def _refresh_evidence(self) -> None:

@@ -46,6 +46,7 @@ class Conversation(QObject):
         workspace.added.connect(self._load)
         workspace.removed.connect(self._document_closed)
         workspace.forgotten.connect(self._forget)
+        workspace.progressed.connect(self._look_again)
         model.changed.connect(self._start_next)
         crew.engine.produced.connect(self._produced)
         crew.engine.ask_failed.connect(self._failed)
@@ -87,15 +88,13 @@ class Conversation(QObject):
     def _start(self, turn: Turn) -> None:
         """The engine's thread replies to `_produced` or `_failed`."""
         exchange = turn.exchange
-        transcripts = [
-            tab.transcript for tab in map(self._workspace.holding, exchange.sources) if tab
-        ]
+        tabs = self._tabs_of(turn)
         history = history_for(exchange, self.turns[: self.turns.index(turn)])
         question = Question(exchange.question, exchange.scope, history)
         self._running = turn
         self._request += 1
-        self._crew.engine.ask(self._request, transcripts, question, turn.stop)
-        turn.start()
+        self._crew.engine.ask(self._request, [tab.transcript for tab in tabs], question, turn.stop)
+        turn.start(early=not all(tab.is_read for tab in tabs))
 
     def _produced(self, request: int, result: Ranking | Draft) -> None:
         """A Ranking, then Drafts, then the Answer, which is a Ranking too."""
@@ -108,6 +107,13 @@ class Conversation(QObject):
         if turn.stage == "done":
             self._save(turn)
             self._start_next()
+            self._look_again()
+
+    def _look_again(self) -> None:
+        for turn in [turn for turn in self.turns if turn.will_look_again]:
+            if all(tab.is_read and tab.indexed == tab.page_count for tab in self._tabs_of(turn)):
+                turn.queue_again()
+                self._start_next()
 
     def _failed(self, request: int, problem: str) -> None:
         if request == self._request and self._running is not None:
@@ -122,6 +128,7 @@ class Conversation(QObject):
         if exchange.answer is None and unchanged and scope == Scope():
             scope = exchange.scope
         self.ask(exchange.question, tabs, scope)
+        turn.settle()
         if exchange.answer is None:
             self.delete(turn)
 
@@ -166,6 +173,9 @@ class Conversation(QObject):
         self.turns_changed.emit()
         self._start_next()
 
+    def _tabs_of(self, turn: Turn) -> list[OpenDocument]:
+        return [tab for tab in map(self._workspace.holding, turn.exchange.sources) if tab]
+
     def _tabs_to_ask_again(self, turn: Turn) -> list[OpenDocument]:
         front = self._workspace.current
         if front is not None and front.limits.confine:
@@ -198,7 +208,9 @@ class Conversation(QObject):
         self.turns_changed.emit()
 
     def _document_closed(self, tab: OpenDocument) -> None:
-        affected = [turn for turn in self.unfinished if turn.concerns(tab.source)]
+        affected = self.about(tab)
+        for turn in affected:
+            turn.settle()
         self.stop(affected, f"Stopped, because {tab.name} was closed or reloaded.")
         still_open = [other.source for other in self._workspace.documents]
         self.drop([turn for turn in self.turns if not any(map(turn.concerns, still_open))])

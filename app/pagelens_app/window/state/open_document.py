@@ -79,6 +79,11 @@ class OpenDocument(QObject):
     def page_count(self) -> int:
         return self.document.page_count
 
+    @property
+    def is_read(self) -> bool:
+        """By OCR too, as far as that is possible."""
+        return self.reading.finished == self.page_count
+
     def page_name(self, page_index: int) -> str:
         return wording.page_name(page_index + 1, self.labels[page_index])
 

@@ -28,12 +28,19 @@ class Turn(QObject):
         self.draft = ""
         """Unchecked words. Empty once the turn is done, however it ended."""
         self.stop = threading.Event()
+        self.early = False
+        """Asked before every page had been read. If it finds nothing, it is asked again then."""
         # Every paint asks, and a complete list can have evidence on thousands of pages.
         self._by_page: dict[str, dict[int, tuple[int, Evidence]]] = {}
 
     @property
     def evidence(self) -> tuple[Evidence, ...]:
         return self.ranking.evidence if self.ranking else ()
+
+    @property
+    def will_look_again(self) -> bool:
+        answered = self.exchange.answer is not None
+        return self.early and answered and not wording.found_something(self.exchange)
 
     @property
     def has_heat(self) -> bool:
@@ -72,8 +79,18 @@ class Turn(QObject):
     def concerns(self, source: Source) -> bool:
         return any(map(source.same_document, self.exchange.sources))
 
-    def start(self) -> None:
-        self.stage = "searching"
+    def start(self, *, early: bool) -> None:
+        self.stage, self.early = "searching", early
+        self.changed.emit()
+
+    def queue_again(self) -> None:
+        self.exchange = dataclasses.replace(self.exchange, answer=None)
+        self.stage = "queued"
+        self.changed.emit()
+
+    def settle(self) -> None:
+        """What it has found so far is final."""
+        self.early = False
         self.changed.emit()
 
     def take(self, result: Ranking | Draft) -> None:
