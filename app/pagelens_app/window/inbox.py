@@ -9,6 +9,7 @@ import contextlib
 import ctypes
 import hashlib
 import json
+import logging
 import os
 import platform
 import sys
@@ -19,6 +20,8 @@ from typing import NamedTuple
 import filelock
 
 from pagelens import home
+
+log = logging.getLogger(__name__)
 
 PATIENCE_S = 30.0
 """Long enough for a window that is still starting. One that takes longer is taken to be hung."""
@@ -37,7 +40,6 @@ class Note(NamedTuple):
 class Inbox:
     def __init__(self) -> None:
         self.folder = home.data_folder() / f"inbox-{_screen()}"
-        self.folder.mkdir(mode=0o700, exist_ok=True)
         self._lock = filelock.FileLock(self.folder / "lock")
 
     @property
@@ -46,8 +48,29 @@ class Inbox:
 
     def hand_over(self, paths: list[str]) -> bool:
         """True if an open window took the paths. Otherwise the caller opens one."""
-        if self._claim():
+        try:
+            self.folder.mkdir(mode=0o700, exist_ok=True)
+            return not self._claim() and self._leave_note(paths)
+        except OSError:
+            # Such as a full disk, or one without locks. A second window is better than none.
+            log.exception("Could not look for an open window")
             return False
+
+    def take(self) -> list[Note]:
+        """Whoever removes a note acts on it, so its files are opened exactly once."""
+        notes = []
+        for file in sorted(self.folder.glob("*.json")):
+            # An old note's writer was killed, and nobody expects those files any more.
+            with contextlib.suppress(OSError, ValueError):
+                written_ns, text = int(file.stem.partition("-")[0]), file.read_bytes()
+                if _remove(file) and time.time_ns() - written_ns < 2e9 * PATIENCE_S:
+                    notes.append(Note(*json.loads(text)))
+        return notes
+
+    def close(self) -> None:
+        self._lock.release()
+
+    def _leave_note(self, paths: list[str]) -> bool:
         if sys.platform == "win32":
             ctypes.windll.user32.AllowSetForegroundWindow(_ANY_PROCESS)
         note = Note(
@@ -64,20 +87,6 @@ class Inbox:
         finally:
             withdrawn = _remove(file)
         return not withdrawn
-
-    def take(self) -> list[Note]:
-        """Whoever removes a note acts on it, so its files are opened exactly once."""
-        notes = []
-        for file in sorted(self.folder.glob("*.json")):
-            # An old note's writer was killed, and nobody expects those files any more.
-            with contextlib.suppress(OSError, ValueError):
-                written_ns, text = int(file.stem.partition("-")[0]), file.read_bytes()
-                if _remove(file) and time.time_ns() - written_ns < 2e9 * PATIENCE_S:
-                    notes.append(Note(*json.loads(text)))
-        return notes
-
-    def close(self) -> None:
-        self._lock.release()
 
     def _claim(self) -> bool:
         with contextlib.suppress(filelock.Timeout):

@@ -98,6 +98,11 @@ def test_the_note_of_a_launch_that_was_killed_long_ago_opens_nothing(window):
     assert not list(window.folder.glob("*.json"))
 
 
+def test_a_window_opens_even_where_the_inbox_cannot_be_made():
+    Inbox().folder.touch()
+    assert launch("a.pdf") == (False, False)
+
+
 def test_another_home_has_a_window_of_its_own(window, tmp_path, monkeypatch):
     monkeypatch.setenv("PAGELENS_HOME", str(tmp_path / "another"))
     assert launch("a.pdf") == (False, True)
