@@ -59,12 +59,13 @@ def _set_up(asked: str | None, index: list[str]) -> tuple[str, Environment]:
     variant = asked or "cpu"
     environment = _environment(variant)
     if index or not environment.holds("build"):
-        versions = variants.offered_versions(index)
+        environment.prepare()
+        versions = variants.offered_versions(environment.python, index)
         if not asked and not variants.requirement(variant, versions):
             print(_FALLBACK + variants.how_to_get(variant), file=sys.stderr)
             variant, environment = "cuda", _environment("cuda")
+            environment.prepare()
         torch = variants.requirement(variant, versions) or sys.exit(variants.how_to_get(variant))
-        environment.prepare()
         # PyTorch's index is asked for nothing else. Naming torch again keeps pip from replacing it.
         environment.install("--no-compile", torch, *index)
         environment.install("--no-compile", torch, ".[build]")

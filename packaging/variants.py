@@ -9,14 +9,15 @@ from __future__ import annotations
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 _LABELS = {"cpu": r"\+cpu", "cuda": r"\+cu\d+"}
 NAMES = tuple(_LABELS)
 
 
-def offered_versions(index_options: list[str]) -> list[str]:
+def offered_versions(python: Path, index_options: list[str]) -> list[str]:
     """The versions of torch that pip can find, newest first."""
-    command = [sys.executable, "-m", "pip", "index", "versions", "torch", *index_options]
+    command = [str(python), "-m", "pip", "index", "versions", "torch", *index_options]
     ran = subprocess.run(command, capture_output=True, text=True)
     listed = re.search(r"Available versions: (.+)", ran.stdout)
     if not listed:

@@ -1,5 +1,6 @@
 """Where the frozen app starts: as the window, the command line, or one of their workers."""
 
+import logging
 import multiprocessing
 import os
 import sys
@@ -21,6 +22,8 @@ def main() -> int:
 
     from pagelens_app.cli import main as command_line
 
+    # torch would tell the terminal that Triton is missing, which is on purpose.
+    logging.getLogger("torch.utils.flop_counter").setLevel(logging.ERROR)
     return command_line.main()
 
 

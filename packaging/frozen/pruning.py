@@ -1,5 +1,6 @@
 """What PyInstaller would bundle and the app never uses."""
 
+import os
 import re
 import subprocess
 import sys
@@ -63,16 +64,22 @@ def pruned(entries: list[Entry], cuda: str | None) -> list[Entry]:
     """`cuda` is the version of CUDA that torch was built for, such as "13.0"."""
     kernels = f"cpu|cuda{cuda.partition('.')[0]}" if cuda else "cpu|mps"
     unused = re.compile("|".join([*_FILES, rf"bitsandbytes/libbitsandbytes_(?!{kernels})"]))
-    entries = [entry for entry in entries if not unused.match(_posix(entry[0]))]
+    kept = [entry for entry in entries if not unused.match(PurePath(entry[0]).as_posix())]
     if sys.platform == "linux":
-        entries = _without_orphans(entries)
+        kept = _without_orphans(kept)
     # NVIDIA's libraries look for one another beside themselves, and a link would mislead them.
-    targets = {_posix(path) for path, _, _ in entries if not path.startswith("nvidia")}
-    return [
-        (path, source, kind)
-        for path, source, kind in entries
-        if kind != "SYMLINK" or _posix(PurePath(path).parent / source) in targets
-    ]
+    unlinked = {path for path, _, _ in entries if path.startswith("nvidia")}
+    return _without_links_to(unlinked | {entry[0] for entry in set(entries) - set(kept)}, kept)
+
+
+def _without_links_to(targets: set[str], entries: list[Entry]) -> list[Entry]:
+    links = {
+        path
+        for path, target, kind in entries
+        if kind == "SYMLINK" and os.path.normpath(PurePath(path).parent / target) in targets
+    }
+    rest = [entry for entry in entries if entry[0] not in links]
+    return _without_links_to(links, rest) if links else rest
 
 
 def _without_orphans(entries: list[Entry]) -> list[Entry]:
@@ -83,7 +90,3 @@ def _without_orphans(entries: list[Entry]) -> list[Entry]:
     listing = subprocess.run(command, capture_output=True, text=True).stdout
     needed = set(re.findall(r"^\t(\S+) =>", listing, re.MULTILINE))
     return [each for each in entries if each not in linked or PurePath(each[0]).name in needed]
-
-
-def _posix(path: str | PurePath) -> str:
-    return PurePath(path).as_posix()

@@ -57,10 +57,20 @@ def test_only_the_kernels_that_torch_can_use_are_bundled_and_no_link_dangles(loa
             (f"bitsandbytes/{name}", name, "DATA"),
             (name, f"bitsandbytes/{name}", "SYMLINK"),
         ]
+    entries.append(("libbitsandbytes_any.so", "libbitsandbytes_rocm72.so", "SYMLINK"))
     kept = [
         Path(path).stem.partition("_")[2] for path, _, _ in load("pruning").pruned(entries, cuda)
     ]
     assert kept == sorted(kernels * 2)
+
+
+def test_the_links_inside_a_macos_framework_stay(load):
+    entries = [
+        ("QtCore.framework/Versions/A/QtCore", "QtCore", "DATA"),
+        ("QtCore.framework/Versions/Current", "A", "SYMLINK"),
+        ("QtCore.framework/QtCore", "Versions/Current/QtCore", "SYMLINK"),
+    ]
+    assert load("pruning").pruned(entries, None) == entries
 
 
 @pytest.mark.parametrize(("platform", "kind"), [("win32", "ICO"), ("darwin", "ICNS")])
