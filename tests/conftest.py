@@ -6,6 +6,7 @@ import pytest
 pytest_plugins = ["tests.engines", "tests.models"]
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 if "PYTEST_XDIST_WORKER" in os.environ:
     # torch's threads spin while they wait, and would starve the other worker.
     os.environ["OMP_NUM_THREADS"] = "1"

@@ -6,7 +6,6 @@ publisher's own files, so each network is given the publisher's own `inference.y
 """
 
 import hashlib
-import os
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,7 @@ import zipfile
 from pathlib import Path
 
 import filelock
+import onnx
 import platformdirs
 import yaml
 
@@ -89,11 +89,8 @@ def _config(name: str, shapes: list, before: list, after: dict) -> dict:
 
 
 def _characters(weights: bytes) -> list[str]:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    session = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
-    return session.get_modelmeta().custom_metadata_map["character"].rstrip("\n").split("\n")
+    stated = {one.key: one.value for one in onnx.load_from_string(weights).metadata_props}
+    return stated["character"].rstrip("\n").split("\n")
 
 
 def _write(folder: Path, weights: bytes, config: str) -> None:

@@ -3,11 +3,15 @@
 import os
 import sys
 import types
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+import onnxruntime
 import psutil
+
+from pagelens.ocr.int8_graph import in_int8
 
 # PaddleX imports this only to download models, and it brings in torch: 3 s and 450 MB.
 sys.modules.setdefault("modelscope", types.ModuleType("modelscope"))
@@ -23,6 +27,8 @@ _PADDING = 48
 _TRAINED_WIDTH = 320
 _SQUEEZE = 0.85
 """Narrower lines cost less. Below about 0.8, repeated letters and digits start to merge."""
+_CHECKED_IN_INT8 = "PP-OCRv6_small_rec"
+"""What int8 costs the other recognisers in accuracy has not been measured."""
 
 
 class LineReading(NamedTuple):
@@ -47,14 +53,20 @@ class Networks:
             thresh=0.3,
             box_thresh=0.6,
             unclip_ratio=1.5,
-            **_engine(cores(), keep_memory=False),
+            **_engine(cores()),
         )
-        self._recogniser = TextRecognition(
-            model_name=recogniser[0], model_dir=recogniser[1], **_engine(1, keep_memory=True)
-        )
+        name, folder = recogniser
+        self._recogniser = TextRecognition(model_name=name, model_dir=folder, **_engine(1))
+        predictor = self._recogniser.paddlex_predictor
         # It would pad every line to 320 pixels, and a table's cells are a third of that.
-        resizing = self._recogniser.paddlex_predictor.pre_tfs["ReisizeNorm"]
-        resizing.rec_image_shape = [3, LINE_HEIGHT, _PIXELS_PER_STEP]
+        predictor.pre_tfs["ReisizeNorm"].rec_image_shape = [3, LINE_HEIGHT, _PIXELS_PER_STEP]
+        if name == _CHECKED_IN_INT8:
+            plain = predictor.runner.session
+            options = plain.get_session_options()
+            options.log_severity_level = 3  # Else it lists each replaced weight as it drops it.
+            predictor.runner.session = onnxruntime.InferenceSession(
+                in_int8(Path(folder, "inference.onnx")), options, plain.get_providers()
+            )
 
     def detect(self, image: np.ndarray, scale: float) -> list[np.ndarray]:
         """The corners of each line, clockwise from the top left, found at `scale`."""
@@ -118,10 +130,7 @@ def cores() -> int:
     return min(count, _MOST_CORES)
 
 
-def _engine(threads: int, keep_memory: bool) -> dict:
-    config = {
-        "intra_op_num_threads": threads,
-        "enable_cpu_mem_arena": keep_memory,
-        "enable_mem_pattern": False,
-    }
+def _engine(threads: int) -> dict:
+    # A memory pattern serves one size of image, and nearly every image has its own.
+    config = {"intra_op_num_threads": threads, "enable_mem_pattern": False}
     return {"engine": "onnxruntime", "device": "cpu", "engine_config": config}

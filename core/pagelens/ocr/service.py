@@ -54,7 +54,7 @@ def recognise(
 ) -> tuple[list[Token], bool]:
     """The words, in pixels, and whether all the text that was found could be read."""
     networks = _load(*models)
-    image = np.ascontiguousarray(np.asarray(picture)[:, :, ::-1])
+    image = np.asarray(Image.merge("RGB", picture.split()[::-1]))  # The networks take BGR.
     quads = _uncovered(_detect(networks, image, _DETECTOR_SCALE), covered)
     if not quads:
         return [], True
