@@ -28,8 +28,9 @@ T = TypeVar("T")
 _SMALL_CHUNK = 256
 _FEW_PAGES = 6
 _FEW_KEPT = 3
-_OUT_OF_MEMORY = re.compile("out of memory|CUBLAS_STATUS_ALLOC_FAILED")
-"""Only torch's own allocator raises OutOfMemoryError. CUDA, cuBLAS and Metal just say so."""
+_OUT_OF_MEMORY = re.compile("out of memory|CUBLAS_STATUS_ALLOC_FAILED|conversion of the weights")
+"""Only torch's own allocator raises OutOfMemoryError. CUDA, cuBLAS and Metal just say so, and
+transformers hides one that comes while it quantises behind a complaint about conversion."""
 
 
 class Engine:

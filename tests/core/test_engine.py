@@ -9,7 +9,9 @@ import torch
 from pagelens.answering.answer import Answer, Draft, Ranking
 from pagelens.answering.question import Question
 from pagelens.api import Library
-from pagelens.errors import StoppedError
+from pagelens.engine import Engine
+from pagelens.errors import PagelensError, StoppedError
+from pagelens.index.page_cache import PageCache
 from pagelens.models import attention
 from tests.engines import FACTS, scores
 from tests.pdfs import text_pdf
@@ -61,6 +63,16 @@ def test_out_of_memory_first_takes_smaller_chunks(tiny_settings, facts_pdf, monk
         tight = documents.ask(STAFF)
     assert "smaller chunks" in tight.notes[-1]
     assert dict(scores(tight)) == pytest.approx(dict(scores(roomy)), abs=2e-4)
+
+
+def test_a_load_that_fails_while_quantising_counts_as_out_of_memory(tiny_settings, monkeypatch):
+    def convert(*_, **__):
+        raise RuntimeError("We encountered some issues during automatic conversion of the weights.")
+
+    monkeypatch.setattr("pagelens.pipeline.load_model", convert)
+    monkeypatch.setattr("pagelens.models.downloads.missing", list)
+    with pytest.raises(PagelensError, match="too little free memory"):
+        Engine(tiny_settings, PageCache(1))
 
 
 def test_then_fewer_pages(tiny_settings, facts_pdf, monkeypatch):

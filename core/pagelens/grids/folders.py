@@ -1,5 +1,6 @@
 """The documents in a folder."""
 
+import os
 from pathlib import Path
 
 from pagelens.errors import InputError
@@ -11,6 +12,8 @@ MAX_FOLDER_DOCUMENTS = 500
 def documents_at(given: str, most: int = MAX_FOLDER_DOCUMENTS) -> tuple[str | None, list[str]]:
     """A folder and the documents in it, or None and the one file."""
     path = Path(given).absolute()
+    if ".." in path.parts:
+        path = Path(os.path.realpath(path))  # So that a file has one tab or row, however reached.
     try:
         if not path.is_dir():
             return None, [str(path)]

@@ -39,8 +39,10 @@ class CollectionStore:
 
     def create(self, name: str) -> int:
         with self._database.transaction() as connection:
-            new = "INSERT INTO collections (name) VALUES (?) RETURNING id"
-            return connection.execute(new, [_unused(connection, name)]).fetchall()[0][0]
+            new = "INSERT INTO collections (name) VALUES (?)"
+            collection = connection.execute(new, [_unused(connection, name)]).lastrowid
+        assert collection is not None
+        return collection
 
     def rename(self, collection: int, name: str) -> None:
         with self._database.transaction() as connection:

@@ -85,7 +85,8 @@ def load_weights(
 ) -> Any:
     """`quantise` asks for NF4."""
     dtype = DTYPES[hardware.dtype_name]
-    stored = pretrained(transformers.AutoConfig, folder).dtype
+    config = pretrained(transformers.AutoConfig, folder)
+    stored = config.dtype or config.get_text_config().dtype
     widens = (stored, dtype) == (torch.bfloat16, torch.float32) and hardware.precision != "nf4"
     model, report = pretrained(
         model_class,
