@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import onnxruntime
 from onnx import NodeProto, helper, numpy_helper
 
 _PEAK = 63
@@ -16,6 +17,26 @@ _PEAK = 63
 _FEWEST_WEIGHTS = 16_000
 """A smaller product gains nothing."""
 _DOMAIN = "com.microsoft"
+_SURE = 0.95
+"""Rounding can take a lone digit's score below what counts as legible."""
+
+
+class Int8First:
+    """Stands in for the recogniser's session, which it asks only about lines that int8 doubts."""
+
+    def __init__(self, plain: onnxruntime.InferenceSession, file: Path) -> None:
+        options = plain.get_session_options()
+        options.log_severity_level = 3  # Else it lists each replaced weight as it drops it.
+        self._plain = plain
+        self._fast = onnxruntime.InferenceSession(in_int8(file), options, plain.get_providers())
+
+    def run(self, names: list[str], inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
+        outputs = self._fast.run(names, inputs)
+        chances = outputs[0][0]  # [steps, characters], of which the first is the blank
+        best = chances.argmax(axis=1)
+        starts = (best != 0) & (np.diff(best, prepend=0) != 0)
+        is_sure = starts.any() and chances[starts, best[starts]].mean() >= _SURE
+        return outputs if is_sure else self._plain.run(names, inputs)
 
 
 def in_int8(file: Path) -> bytes:

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-import onnxruntime
 import psutil
 
-from pagelens.ocr.int8_graph import in_int8
+from pagelens.ocr.int8_graph import Int8First
 
 # PaddleX imports this only to download models, and it brings in torch: 3 s and 450 MB.
 sys.modules.setdefault("modelscope", types.ModuleType("modelscope"))
@@ -61,12 +60,8 @@ class Networks:
         # It would pad every line to 320 pixels, and a table's cells are a third of that.
         predictor.pre_tfs["ReisizeNorm"].rec_image_shape = [3, LINE_HEIGHT, _PIXELS_PER_STEP]
         if name == _CHECKED_IN_INT8:
-            plain = predictor.runner.session
-            options = plain.get_session_options()
-            options.log_severity_level = 3  # Else it lists each replaced weight as it drops it.
-            predictor.runner.session = onnxruntime.InferenceSession(
-                in_int8(Path(folder, "inference.onnx")), options, plain.get_providers()
-            )
+            runner = predictor.runner
+            runner.session = Int8First(runner.session, Path(folder, "inference.onnx"))
 
     def detect(self, image: np.ndarray, scale: float) -> list[np.ndarray]:
         """The corners of each line, clockwise from the top left, found at `scale`."""

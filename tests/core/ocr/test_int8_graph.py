@@ -5,10 +5,9 @@ import onnx
 import onnxruntime
 import pytest
 from onnx import helper, numpy_helper
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
 
-from pagelens.ocr.int8_graph import in_int8
-from tests import ocr_models
+from pagelens.ocr.int8_graph import Int8First, in_int8
 
 WIDE = 160
 
@@ -26,20 +25,34 @@ def products_in(model):
     )
 
 
-def test_the_real_recogniser_reads_the_same_characters():
-    file = ocr_models.cached_folder() / "PP-OCRv6_small_rec" / "inference.onnx"
+def line_of(text, blur=0):
     line = Image.new("RGB", (720, 48), "white")
-    ImageDraw.Draw(line).text((8, 4), "Invoice 4,312.50 is due on 9 March", "black", font_size=36)
-    pixels = (np.asarray(line, np.float32) / 127.5 - 1).transpose(2, 0, 1)[None]
-    rewritten = in_int8(file)
+    ImageDraw.Draw(line).text((8, 4), text, "black", font_size=36)
+    pixels = np.asarray(line.filter(ImageFilter.GaussianBlur(blur)), np.float32)
+    return (pixels / 127.5 - 1).transpose(2, 0, 1)[None]
 
-    def characters(model):
-        best = outputs_of(model, pixels)[0].argmax(axis=1)
-        return [one for one in best[np.diff(best, prepend=0) != 0] if one]
 
-    assert products_in(rewritten) >= 20
-    assert characters(rewritten) == characters(str(file))
-    assert len(characters(rewritten)) > 25
+def characters(chances):
+    best = chances[0].argmax(axis=1)
+    return [one for one in best[np.diff(best, prepend=0) != 0] if one]
+
+
+def test_the_real_recogniser_reads_the_same_and_leaves_doubtful_lines_to_fp32(ocr_models_folder):
+    file = ocr_models_folder / "PP-OCRv6_small_rec" / "inference.onnx"
+    session = onnxruntime.InferenceSession(file)
+    both, (name,) = Int8First(session, file), [one.name for one in session.get_inputs()]
+    text = "Invoice 4,312.50 is due on 9 March"
+
+    def read(line):
+        return (one.run(None, {name: line})[0] for one in (session, both))
+
+    plain, fast = read(line_of(text))
+    assert products_in(in_int8(file)) >= 20
+    assert characters(fast) == characters(plain)
+    assert len(characters(fast)) > 25
+    assert not np.array_equal(fast, plain)
+    assert np.array_equal(*read(line_of(text, blur=6)))
+    assert np.array_equal(*read(line_of("")))
 
 
 @pytest.mark.parametrize("as_nodes", [False, True])
