@@ -122,4 +122,4 @@ def main(arguments):
 
 
 if __name__ == "__main__":
-    main(parser_of(__doc__, questions=200).parse_args())
+    main(parser_of(__doc__, questions=None).parse_args())
