@@ -33,7 +33,7 @@ def _add_retrieval_options(parser: argparse.ArgumentParser) -> None:
         "--head",
         choices=("new", "current"),
         help="start from the paper's random head, or the model's own "
-        "(default: its own if that was trained)",
+        "(default: its own for URaG or a trained folder)",
     )
     parser.add_argument(
         "--layer", type=int, metavar="N", help="layers before a new head (default: the model's)"

@@ -74,6 +74,11 @@ class ModelEntry:
         return all(part.commercial_use for part in downloads_for(self))
 
     @property
+    def has_own_head(self) -> bool:
+        """Whether its head came with its weights, and is not one that Pagelens supplies."""
+        return self.head == "checkpoint" or self.trained_file(trained_folder.HEAD) is not None
+
+    @property
     def cautions(self) -> list[str]:
         """What a user should know before choosing it."""
         said = []

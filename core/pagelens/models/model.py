@@ -81,8 +81,7 @@ def load_model(
     decoder = backbone.decoder
     if adapter and (files := trained_folder.adapter_files(entry)):
         attach(decoder, *files)
-    is_own = entry.head == "checkpoint" or entry.trained_file(trained_folder.HEAD)
-    if not is_own and (head is None or head.width != decoder.width):
+    if not entry.has_own_head and (head is None or head.width != decoder.width):
         # A folder may hold another size of the model than the entry that it is treated as.
         head, layer = None, min(layer, decoder.layer_count - 1)
         entry = replace(entry, head="fitted", has_trained_head=False, retrieval_layer=layer)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 DEFAULT_K = 5
 
-_FEWEST_PAGES, _MOST_PAGES = 2, 10
+_FEWEST_PAGES, _MOST_PAGES = 3, 10
 _LEAST_ODDS = 0.08
 """A page is kept while its odds are at least this share of the best page's."""
 

@@ -92,7 +92,7 @@ def _first_head(setup: Setup) -> Head:
     has_moved = options.get("layer") or options.get("page_tokens")
     if has_moved and options.get("head") == "current":
         raise InputError("--layer and --page-tokens need a new head: leave out --head current.")
-    default = "current" if model.entry.has_trained_head and not has_moved else "new"
+    default = "current" if model.entry.has_own_head and not has_moved else "new"
     if (options.get("head") or default) == "current":
         return copy.deepcopy(model.head)
     return heads.new_head(model.backbone.decoder.width)

@@ -1,10 +1,10 @@
-"""Fits SmolVLM's training-free head on real text."""
+"""Fits SmolVLM's training-free head on real text, and leaves a folder that `--model` accepts."""
 
 import argparse
 import json
 from pathlib import Path
 
-from pagelens.models import catalogue, hardware
+from pagelens.models import catalogue, hardware, trained_folder
 from pagelens.models.heads import save_head
 from pagelens.models.model import load_backbone
 from pagelens.models.whitening import fit_head
@@ -32,4 +32,7 @@ if __name__ == "__main__":
     paths = parser.parse_args()
     entry, texts = catalogue.find(_MODEL), _texts(paths.xquad, paths.tatqa)
     backbone = load_backbone(entry, hardware.detect(Settings(model=_MODEL)))
-    save_head(fit_head(backbone, entry.retrieval_layer, texts, _SLIDES), paths.out)
+    head = fit_head(backbone, entry.retrieval_layer, texts, _SLIDES)
+    paths.out.mkdir(parents=True, exist_ok=True)
+    save_head(head, paths.out / trained_folder.HEAD)
+    trained_folder.describe(paths.out, entry)

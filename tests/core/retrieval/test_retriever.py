@@ -232,7 +232,7 @@ def test_ties_with_the_kth_page_stay():
 
 
 def test_k_follows_the_scores():
-    assert adaptive_k([9, 1, 0, 0, 0, 0]) == 2
+    assert adaptive_k([9, 1, 0, 0, 0, 0]) == 3
     assert adaptive_k([5, 4.9, 4.8, 4.7, 4.6, 4.5, -9]) == 6
 
 
