@@ -1,8 +1,6 @@
 """Finding typed text among a page's words."""
 
-import bisect
 import functools
-import itertools
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -10,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pagelens.pdf.characters import IS_UNSPACED
 from pagelens.pdf.geometry import Box
 from pagelens.pdf.words import Word, line_boxes
+from pagelens.text.running_text import RunningText
 
 _TYPED_AS = str.maketrans(
     dict.fromkeys("‐‑‒–—−", "-")
@@ -26,11 +25,9 @@ def occurrences(text: str, words: Sequence[Word]) -> Iterator[tuple[Box, ...]]:
     pattern = _pattern(text)
     if pattern is None:
         return
-    pieces = [_fold(word.text) + (" " if word.after else "") for word in words]
-    ends = list(itertools.accumulate(map(len, pieces)))
-    for match in pattern.finditer("".join(pieces)):
-        first, last = (bisect.bisect_right(ends, at) for at in (match.start(), match.end() - 1))
-        yield line_boxes(words[first : last + 1])
+    running = RunningText([_fold(word.text) + (" " if word.after else "") for word in words])
+    for match in pattern.finditer(running.text):
+        yield line_boxes([words[at] for at in running.words_at(*match.span())])
 
 
 @functools.lru_cache(8)

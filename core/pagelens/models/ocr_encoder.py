@@ -1,6 +1,5 @@
 """DocVLM's OCR encoder: a page's words, their boxes and the question become a few soft tokens."""
 
-import bisect
 import itertools
 import json
 import threading
@@ -23,6 +22,7 @@ from pagelens.models.model import folder_of
 from pagelens.models.segment import Segment
 from pagelens.models.tokenizer import Tokenizer
 from pagelens.pdf.words import Word
+from pagelens.text.running_text import RunningText
 
 MOST_TOKENS = 4096
 """Of OCR text in one pass. Attention's memory grows with their square."""
@@ -110,12 +110,11 @@ class OcrEncoder(nn.Module):
         # A space goes with the word after it, as in T5's tokens.
         spaced = [word.text for word in words[:1]]
         spaced += [" " * bool(one.after) + word.text for one, word in itertools.pairwise(words)]
-        text = "".join(spaced)
-        ids, ends = (values[:MOST_TOKENS] for values in self._pieces(text))
-        word_ends = list(itertools.accumulate(map(len, spaced)))
-        boxes = [tuple(words[bisect.bisect_left(word_ends, end)].box) for end in ends]
+        running = RunningText(spaced)
+        ids, ends = (values[:MOST_TOKENS] for values in self._pieces(running.text))
+        boxes = [tuple(words[running.word_at(end - 1)].box) for end in ends]
         return OcrInput(
-            text[: max(ends, default=0)],
+            running.text[: max(ends, default=0)],
             torch.tensor(ids, dtype=torch.long),
             torch.tensor(ends, dtype=torch.long),
             torch.tensor(boxes).reshape(-1, 4),

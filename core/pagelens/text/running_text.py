@@ -13,10 +13,12 @@ class RunningText:
         self.text = "".join(parts)
         self._ends = list(itertools.accumulate(map(len, parts)))
 
+    def word_at(self, character: int) -> int:
+        return bisect.bisect_right(self._ends, character)
+
     def words_at(self, start: int, end: int) -> range:
         """The words that a range of characters touches."""
-        first, last = (bisect.bisect_right(self._ends, at) for at in (start, end - 1))
-        return range(first, last + 1)
+        return range(self.word_at(start), self.word_at(end - 1) + 1)
 
 
 def whole_words(words: Sequence[Word], start: int, end: int) -> Iterator[tuple[str, range]]:

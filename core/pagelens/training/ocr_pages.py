@@ -1,7 +1,5 @@
 """What the OCR encoder is shown of a question's document."""
 
-import bisect
-import itertools
 import re
 from collections.abc import Sequence
 
@@ -10,6 +8,7 @@ import torch
 from pagelens.evaluation.samples import Sample
 from pagelens.index.page import Page
 from pagelens.pdf.words import Word
+from pagelens.text.running_text import RunningText
 from pagelens.training.corpus import Corpus
 
 
@@ -37,12 +36,8 @@ def answer_spans(text: str, answers: Sequence[str]) -> list[tuple[int, int]]:
 
 def answer_words(words: Sequence[Word], answers: Sequence[str]) -> list[range]:
     """The same, as indices into the words."""
-    spaced = [word.text + word.after for word in words]
-    ends = list(itertools.accumulate(map(len, spaced)))
-    return [
-        range(bisect.bisect_right(ends, start), bisect.bisect_left(ends, end) + 1)
-        for start, end in answer_spans("".join(spaced), answers)
-    ]
+    running = RunningText([word.text + word.after for word in words])
+    return [running.words_at(*span) for span in answer_spans(running.text, answers)]
 
 
 def excerpt(words: Sequence[Word], answers: Sequence[str], most: int) -> Sequence[Word]:
