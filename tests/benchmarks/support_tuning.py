@@ -1,15 +1,17 @@
 """Fits the support check's weights, and shows how the threshold trades right answers for wrong.
 
-python -m tests.benchmarks.support_tuning DOCUMENTS [QUESTIONS ...] [--out FILE] [--weights FILE]
+python -m tests.benchmarks.support_tuning fit TYPESET_FOLDER OUT.json
+python -m tests.benchmarks.support_tuning score MMLONGBENCH_DOCUMENTS
 
-Only questions of fact are used, since only those are weighed. Each is scored by weights that were
-fitted without its document, or by those of `--weights`.
+MMLongBench-Doc's terms allow no shipped weight to be fitted on it, so it only scores them. Only
+questions of fact are used, since only those are weighed.
 """
 
 import argparse
 import itertools
 import json
 import random
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -17,52 +19,64 @@ from unittest import mock
 
 import torch
 
+import pagelens_resources
 from pagelens.answering import support
 from pagelens.answering.question import PageRef, Scope
 from pagelens.answering.signs import Signs
 from pagelens.api import Library
 from pagelens.evaluation.matching import is_accepted
 from pagelens.evaluation.samples import read_samples
-from pagelens.settings import Settings
 
-EVERYDAY = [
-    Path(__file__).parent / f"questions/everyday_{n}.json"
-    for n in ("tuning", "fitting", "unanswerable")
-]
+QUESTIONS = Path(__file__).parent / "questions"
+EVERYDAY = [QUESTIONS / f"everyday_{name}.json" for name in ("tuning", "fitting", "unanswerable")]
 DECAY = 0.1
-FOLDS = 5
+DOCUMENTS_OF_A_SOURCE = 10
+QUESTIONS_OF_A_DOCUMENT = 16
+ANSWER_WORDS = 4
 
 
 class Case(NamedTuple):
-    fold: int
     accept: tuple
     """Empty where the question has no answer."""
     found: list
     signs: list
 
 
-def asked(samples):
-    """Each question with its right answers. A set that is not ours has no unanswerable ones, so
+def ours(paths, folder):
+    """Each question with its file and its right answers."""
+    for sample in itertools.chain(*map(read_samples, paths)):
+        yield folder / sample.files[0], sample.question, sample.accept
+
+
+def typeset(folder):
+    """The same for short answers in XQuAD and TAT-QA. They have no unanswerable questions, so
     every fourth is asked without its evidence."""
-    for at, sample in enumerate(samples):
-        if sample.accept is None and at % 4 == 3:
-            evidence = frozenset(PageRef(0, page - 1) for page in sample.evidence_pages)
-            yield sample.files[0], replace(sample.question, scope=Scope(excluded=evidence)), ()
-        else:
-            accept = sample.answers if sample.accept is None else sample.accept
-            yield sample.files[0], sample.question, accept
+    sources = defaultdict(lambda: defaultdict(list))
+    for sample in read_samples(folder / "train.json"):
+        if sample.kind == "span" and len(sample.answers[0].split()) <= ANSWER_WORDS:
+            sources[sample.files[0].rpartition("-")[0]][sample.files[0]].append(sample)
+    chance = random.Random(0)
+    for documents in sources.values():
+        for name in chance.sample(sorted(documents), min(DOCUMENTS_OF_A_SOURCE, len(documents))):
+            chance.shuffle(documents[name])
+            for at, sample in enumerate(documents[name][:QUESTIONS_OF_A_DOCUMENT]):
+                question, accept = sample.question, sample.answers
+                if at % 4 == 3:
+                    evidence = frozenset(PageRef(0, page - 1) for page in sample.evidence_pages)
+                    question, accept = replace(question, scope=Scope(excluded=evidence)), ()
+                yield folder / "documents" / name, question, accept
 
 
-def collect(library, folder, questions):
-    cases = []
+def collect(questions):
+    library, cases = Library(), []
     by_document = itertools.groupby(sorted(questions, key=lambda one: one[0]), lambda one: one[0])
-    for number, (name, group) in enumerate(by_document):
-        with library.open(folder / name) as documents:
+    for path, group in by_document:
+        with library.open(path) as documents:
             for _, question, accept in group:
                 with mock.patch.object(support, "supported", wraps=support.supported) as check:
                     documents.ask(question)
                 if check.called:
-                    cases.append(Case(number % FOLDS, accept, *check.call_args.args[:2]))
+                    cases.append(Case(accept, *check.call_args.args[:2]))
     return cases
 
 
@@ -92,13 +106,13 @@ def fit(cases):
     return Signs(*(round(weight, 2) for weight in weights.tolist()))
 
 
-def report(cases, weights_by_fold):
+def report(cases, weights):
     answerable = sum(bool(case.accept) for case in cases)
     print(f"{len(cases)} questions of fact, {answerable} of them answerable")
-    for least in (0.45, support.LEAST_PROBABILITY, 0.65):
+    for least in (0.3, support.LEAST_PROBABILITY, 0.5):
         right = wrong = declined = sentences = 0
         for case in cases:
-            best = support.supported(case.found, case.signs, weights_by_fold[case.fold], least)
+            best = support.supported(case.found, case.signs, weights, least)
             is_right = bool(best) and is_accepted(best.answer, case.accept)
             right += is_right
             wrong += bool(best) and not is_right
@@ -113,28 +127,19 @@ def report(cases, weights_by_fold):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("documents", type=Path)
-    parser.add_argument("questions", type=Path, nargs="*", default=EVERYDAY)
-    parser.add_argument("--most", type=int, help="take this many questions, of random documents")
-    parser.add_argument("--precision", default="auto")
-    parser.add_argument("--weights", type=Path, help="score these in place of cross-validation")
-    parser.add_argument("--out", type=Path, help="write the weights fitted on all the questions")
+    parser.add_argument("task", choices=["fit", "score"])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("out", type=Path, nargs="?", help="where `fit` writes the weights")
     arguments = parser.parse_args()
-
-    samples = [sample for path in arguments.questions for sample in read_samples(path)]
-    samples = [sample for sample in samples if sample.accept is not None or sample.kind == "span"]
-    if arguments.most:
-        # Whole documents, since each must be indexed.
-        samples.sort(key=lambda sample: random.Random(sample.files[0]).random())
-        del samples[arguments.most :]
-    library = Library(Settings(precision=arguments.precision))
-    cases = collect(library, arguments.documents, asked(samples))
-    if arguments.weights:
-        report(cases, [Signs(**json.loads(arguments.weights.read_text()))] * FOLDS)
-    else:
-        report(cases, [fit([c for c in cases if c.fold != fold]) for fold in range(FOLDS)])
+    if arguments.task == "score":
+        report(collect(ours(EVERYDAY, arguments.folder)), support.shipped_weights())
+        return
+    on_the_sample = ours([QUESTIONS / "sample.json"], pagelens_resources.FOLDER)
+    cases = collect([*typeset(arguments.folder), *on_the_sample])
+    weights = fit(cases)
+    report(cases, weights)
     if arguments.out:
-        arguments.out.write_text(json.dumps(fit(cases)._asdict(), indent=2) + "\n")
+        arguments.out.write_text(json.dumps(weights._asdict(), indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from pagelens.answering.signs import Signs
 
 WEIGHTS_FILE = files("pagelens_resources") / "smolvlm-500m-support.json"
 """Written by tests/benchmarks/support_tuning.py."""
-LEAST_PROBABILITY = 0.55
+LEAST_PROBABILITY = 0.4
 
 _SENTENCE_ALLOWANCE = 0.1
 """How much less a whole sentence needs."""
