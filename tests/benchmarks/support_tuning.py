@@ -29,7 +29,11 @@ from pagelens.evaluation.samples import read_samples
 
 QUESTIONS = Path(__file__).parent / "questions"
 EVERYDAY = [QUESTIONS / f"everyday_{name}.json" for name in ("tuning", "fitting", "unanswerable")]
-DECAY = 0.1
+DECAY = 4
+AGAINST = {"margin_in_a_table", "other_cell_match", "names_missing", "another_year", "another_kind"}
+NEUTRAL = {"bias", "length"}
+PRIOR = [0 if name in NEUTRAL else -1 if name in AGAINST else 1 for name in Signs._fields]
+"""Some signs are rare in the data, so each weight is drawn towards 1 in its evident direction."""
 DOCUMENTS_OF_A_SOURCE = 10
 QUESTIONS_OF_A_DOCUMENT = 16
 ANSWER_WORDS = 4
@@ -98,7 +102,7 @@ def fit(cases):
         optimiser.zero_grad()
         odds = signs @ weights
         every, right = (odds.masked_fill(~m, -1e4).logsumexp(1) for m in (is_choice, is_right))
-        total = (every - right).sum() + DECAY * weights[1:].square().sum()
+        total = (every - right).sum() + DECAY * (weights - torch.tensor(PRIOR))[1:].square().sum()
         total.backward()
         return total
 

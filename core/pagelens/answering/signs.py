@@ -92,7 +92,12 @@ def _weakest_word(quote: Quote, retrieved: Retrieved) -> float:
     words = [
         at for one in (*passage.context, *passage.statements) for at in range(one.start, one.end)
     ]
-    cosines = page.cosines[retrieved.query.weights > 0][
-        :, [*words, *(row.header_words if row else ())]
+    query = retrieved.query
+    best = page.cosines[:, [*words, *(row.header_words if row else ())]].amax(dim=1)
+    # A passage that says "we" need not match the company's name.
+    asked = set(quote.ranked.addressed(query.text).split())
+    is_sought = [
+        weight > 0 and query.words[word] in asked
+        for weight, word in zip(query.weights.tolist(), query.row_words, strict=True)
     ]
-    return float(cosines.amax(dim=1).min())
+    return float(best[is_sought].min()) if any(is_sought) else 0.0
