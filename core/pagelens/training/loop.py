@@ -41,8 +41,12 @@ def train(stage: Stage, folder: RunFolder, accelerator: Accelerator, report: Rep
     def order(epoch: int) -> Sequence[int]:
         return stage.order(np.random.default_rng([recipe.seed, epoch]))
 
+    skipped_in_a_row = 0
     for step in range(done, stage.steps):
         metrics = _step(stage, step, batch_size, order, optimiser, accelerator)
+        skipped_in_a_row = skipped_in_a_row + batch_size if metrics["loss"] is None else 0
+        if skipped_in_a_row >= min(2 * len(stage.examples), stage.steps * batch_size):
+            raise PagelensError("No question's pages could be drawn, so nothing can be trained.")
         done = step + 1
         if not accelerator.is_main_process:
             continue

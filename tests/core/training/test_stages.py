@@ -3,12 +3,13 @@
 import dataclasses
 import json
 import shutil
+from unittest import mock
 
 import pytest
 import torch
 
 from pagelens.answering.decoding import prefill
-from pagelens.errors import InputError, PageError
+from pagelens.errors import InputError, PageError, PagelensError
 from pagelens.index.run import Run
 from pagelens.models import catalogue, trained_folder
 from pagelens.retrieval import query
@@ -219,6 +220,10 @@ def test_a_page_that_cannot_be_drawn_costs_only_its_question(
     out = bench.train(tiny_model, Recipe("retrieval", batch_size=1), tmp_path / "out")
     assert sorted(metrics(out, "skipped")) == [0, 0, 0, 1]
     assert metrics(out).count(None) == 1
+
+    monkeypatch.setattr(FrozenStates, "of", mock.Mock(side_effect=PageError("Not drawn.")))
+    with pytest.raises(PagelensError, match="nothing can be trained"):
+        bench.train(tiny_model, Recipe("retrieval", batch_size=1), tmp_path / "none")
 
 
 def test_recomputing_long_prompts_changes_no_gradient(bench, tiny_model, monkeypatch):
