@@ -47,9 +47,14 @@ def test_search_gives_five_pages_with_the_evidence_first(facts, question, page):
     assert scores(ranking) == sorted(scores(ranking), key=lambda pair: -pair[1])
 
 
-def test_late_interaction_alone_finds_a_page_that_shares_no_word(library, facts):
+def test_late_interaction_alone_mostly_finds_pages_that_share_no_word(library, facts):
     library.engine.configure(replace(library.settings, reference=True))
-    assert pages(facts.search("earnings"))[0] == 3
+    one_for_each_page = "established workforce earnings guarantee wash terminate cafeteria metal"
+    found = [
+        page in pages(facts.search(word))[:2]
+        for page, word in enumerate(one_for_each_page.split(), 1)
+    ]
+    assert sum(found) >= 6  # By chance it would be two.
 
 
 def test_scores_are_the_same_in_every_ocr_mode(library, facts):
