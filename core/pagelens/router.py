@@ -10,11 +10,13 @@ from pagelens.analysis import glossary
 from pagelens.analysis.calculator import Calculator
 from pagelens.analysis.list_requests import list_request
 from pagelens.analysis.lists import listed
+from pagelens.analysis.named_files import named_files
 from pagelens.analysis.naming import Names
 from pagelens.analysis.results import Calculation, Citation, Listing, Part
 from pagelens.analysis.sources import Sources
 from pagelens.analysis.splitting import questions_in
 from pagelens.analysis.steps import Steps
+from pagelens.answering import notes
 from pagelens.answering.answer import Draft, Evidence
 from pagelens.answering.answerer import Answerer
 from pagelens.answering.evidence import citation_of, evidence_for, with_cited
@@ -117,6 +119,7 @@ class Router:
 
     def _by_the_reader(self, request: Request, calculator: Calculator | None) -> Iterator[Event]:
         """The way of most questions. The calculator may step in where the reader fails."""
+        request = self._in_named_files(request)
         retrieved = self._steps.retrieve(request)
         yield self._shown(retrieved)
         for step in self._answerer.answer(request.text, retrieved, self._settings, request.stop):
@@ -148,6 +151,18 @@ class Router:
                     outcomes.append(event)
                     parts.append(_as_a_part(text, event))
         yield _joined(parts, outcomes, self._request)
+
+    def _in_named_files(self, request: Request) -> Request:
+        named = None if request.reference else named_files(request.text, self._sources)
+        if named is None:
+            return request
+        pages = [
+            page
+            for page in request.pages
+            if page.ref.document_index in named.document_indices or page.ref in request.pinned
+        ]
+        self.notes.append(notes.files_left_out(named.names))
+        return replace(request, text=named.question, pages=pages)
 
     def _calculator(self, text: str) -> Calculator | None:
         return None if self._request.reference else Calculator(text, self._sources, self._glossary)

@@ -1,7 +1,7 @@
 """What the user must know about the pages that an answer could not use."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from pagelens.answering.answer import Answer
 
@@ -47,3 +47,7 @@ def _listed(numbers: list[int]) -> str:
         f" and {more:,} more" if more > 0 else ""
     )
     return f"Page{'s' if len(numbers) > 1 else ''} {named}"
+
+
+def files_left_out(names: Sequence[str]) -> str:
+    return f"This looks only at the files that name {' or '.join(names)}."
