@@ -5,6 +5,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from pagelens.pdf.document import OutlineEntry
 from pagelens_app.window.workers.rendering import Shot, render
 from tests import pdfs
 from tests.app.window import documents, pixels
@@ -150,6 +151,25 @@ def test_the_outline_leads_to_its_pages(reader):
     assert reader.page == 5
     reader.press("Down", "Return")
     assert reader.page == 9
+
+
+def test_the_outline_stays_as_the_user_left_it_when_more_headings_are_found(reader):
+    reader.press("Ctrl+4")
+    outline, tab = reader.window.sidebar.outline, reader.window.desk.workspace.current
+    reader.until(lambda: outline.topLevelItem(0))
+    assert outline.topLevelItem(0).isExpanded()
+
+    def refilled_with(count):
+        before = outline.topLevelItemCount()
+        tab.outline += tuple(OutlineEntry(1, f"Annex {n}", 9, 0.0) for n in range(count))
+        tab.outline_changed.emit()
+        reader.until(lambda: outline.topLevelItemCount() == before + count)
+        return outline.topLevelItem(0)
+
+    outline.topLevelItem(0).setExpanded(False)
+    assert not refilled_with(1).isExpanded()
+    outline.topLevelItem(0).setExpanded(True)
+    assert refilled_with(40).isExpanded()
 
 
 def test_a_file_with_no_outline_gets_one_from_its_headings(user, tmp_path):

@@ -26,6 +26,8 @@ class Outline(QTreeWidget):
         self._items: list[QTreeWidgetItem] = []
         # Never `invisibleRootItem()`: its wrapper outlives the tree, and then corrupts the heap.
         self._parents: list[QTreeWidgetItem] = []
+        # What the user has opened or closed stays so while OCR finds more headings.
+        self._is_open: dict[tuple[str, int], bool] = {}
         self._filling = QTimer(self, singleShot=True, interval=0)
         self._filling.timeout.connect(self._add_some)
         self.setAccessibleName("Outline")
@@ -35,13 +37,19 @@ class Outline(QTreeWidget):
         controls.set_look(self, "sidebar")
         self.itemClicked.connect(self._go)
         self.itemActivated.connect(self._go)
-        desk.workspace.current_changed.connect(self._refill)
+        self.itemExpanded.connect(self._remember)
+        self.itemCollapsed.connect(self._remember)
+        desk.workspace.current_changed.connect(self._start_afresh)
         desk.workspace.outline_changed.connect(self._refill)
         desk.workspace.labels_changed.connect(self._refill)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._filling.start()
+
+    def _start_afresh(self) -> None:
+        self._is_open.clear()
+        self._refill()
 
     def _refill(self) -> None:
         self._items, self._parents = [], []
@@ -62,13 +70,22 @@ class Outline(QTreeWidget):
             item.setData(0, Qt.ItemDataRole.UserRole, position)
             item.setToolTip(0, controls.as_tooltip(title))
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setExpanded(self._is_open.get(_key(entry), len(self._entries) <= _SHORT))
             self._parents.append(item)
             self._items.append(item)
         if len(self._items) < len(self._entries):
             self._filling.start()
-        elif start < len(self._items) <= _SHORT:
-            self.expandAll()
+
+    def _remember(self, item: QTreeWidgetItem) -> None:
+        self._is_open[_key(self._entry(item))] = item.isExpanded()
 
     def _go(self, item: QTreeWidgetItem) -> None:
-        entry = self._entries[item.data(0, Qt.ItemDataRole.UserRole)]
+        entry = self._entry(item)
         self._view.go_to(entry.page_index, entry.y)
+
+    def _entry(self, item: QTreeWidgetItem) -> OutlineEntry:
+        return self._entries[item.data(0, Qt.ItemDataRole.UserRole)]
+
+
+def _key(entry: OutlineEntry) -> tuple[str, int]:
+    return entry.title, entry.page_index
