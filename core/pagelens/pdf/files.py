@@ -13,6 +13,8 @@ from pagelens.errors import InputError, PasswordError
 from pagelens.pdf import limits
 from pagelens.pdf.reading import FileKey
 
+_BIG_TIFF = (b"II+\0", b"MM\0+")
+"""Pillow reads this kind, and MuPDF does not."""
 _KEPT_OPEN = 6
 _STORE_TRIMMED_AT = 140 << 20
 _PAGES_BEFORE_REOPENING = 400
@@ -63,7 +65,9 @@ def open_file(key: FileKey) -> pymupdf.Document:
     path = Path(key.path)
     image_format = _image_format(path)
     with path.open("rb") as file:
-        looks_like_pdf = b"%PDF" in file.read(4096)
+        start = file.read(4096)
+    if start.startswith(_BIG_TIFF):
+        raise InputError(f"{path.name} is a BigTIFF image: save it as an ordinary TIFF or a PDF.")
     # MuPDF takes names as UTF-8, which a name on Linux need not be.
     is_unnameable = any("\ud800" <= character <= "\udfff" for character in key.path)
     document = None
@@ -73,7 +77,7 @@ def open_file(key: FileKey) -> pymupdf.Document:
         else:
             document = pymupdf.open(key.path, filetype=image_format or "pdf")
     if document is None or not (document.is_pdf or image_format):
-        if looks_like_pdf or image_format:
+        if b"%PDF" in start or image_format:
             raise InputError(f"{path.name} is damaged beyond repair.")
         raise InputError(f"{path.name} is not a PDF, nor a PNG, JPEG or TIFF image.")
     # A terminal can pass bytes that are not text, which MuPDF's binding refuses.

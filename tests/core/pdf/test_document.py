@@ -24,6 +24,7 @@ from tests.reading import layer_text, workers_of
         (b"<html><body><p>Not found</p></body></html>", "is not a PDF"),
         (b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>', "is not a PDF"),
         (b"%PDF-1.7\n" + bytes(range(256)), "damaged|no pages"),
+        (b"II+\0\x08\0\0\0" + bytes(64), "is a BigTIFF"),
     ],
 )
 def test_an_unusable_file_gets_one_sentence(pdf, content, message):
