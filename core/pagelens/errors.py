@@ -31,6 +31,11 @@ class StoppedError(PagelensError):
     """The user pressed Stop or Cancel."""
 
 
+def cause_of(error: Exception) -> str:
+    """A library's complaint, cut to fit inside one of our sentences."""
+    return str(error).partition("\n")[0].rstrip(".:")
+
+
 def check_stop(stop: threading.Event | None) -> None:
     """Called between steps of long work, since a busy thread cannot be interrupted."""
     if stop is not None and stop.is_set():

@@ -5,6 +5,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
+from typing import BinaryIO
 
 from PIL import Image, TiffImagePlugin
 
@@ -44,11 +45,17 @@ def as_one_document(paths: Sequence[Path]) -> Iterator[Path]:
         return
     with tempfile.TemporaryDirectory(prefix="pagelens-") as folder:
         joined = Path(folder) / f"{paths[0].stem}.tiff"
-        with TiffImagePlugin.AppendingTiffWriter(joined, new=True) as tiff:
-            for path in paths:
-                _page(path).save(tiff, "TIFF", compression="tiff_adobe_deflate")
-                tiff.newFrame()
+        with joined.open("w+b") as file:
+            _append(paths, file)
         yield joined
+
+
+def _append(paths: Sequence[Path], file: BinaryIO) -> None:
+    """Pillow's writer reads the file again as it is freed, so the file has to outlive it."""
+    tiff = TiffImagePlugin.AppendingTiffWriter(file)
+    for path in paths:
+        _page(path).save(tiff, "TIFF", compression="tiff_adobe_deflate")
+        tiff.newFrame()
 
 
 def _page(path: Path) -> Image.Image:

@@ -13,7 +13,7 @@ import torch
 import transformers
 from safetensors import SafetensorError
 
-from pagelens.errors import InputError
+from pagelens.errors import InputError, cause_of
 from pagelens.models import int8
 from pagelens.models.catalogue import HEAD_PREFIX
 from pagelens.models.hardware import Hardware
@@ -64,8 +64,7 @@ def pretrained(kind: Any, folder: Path, **options: Any) -> Any:
 
 
 def _unloadable(folder: Path, error: Exception) -> InputError:
-    cause = str(error).partition("\n")[0].rstrip(".:")
-    return InputError(f"The model in {folder} cannot be loaded ({cause}).")
+    return InputError(f"The model in {folder} cannot be loaded ({cause_of(error)}).")
 
 
 def load_encoder(model_class: Any, folder: Path, hardware: Hardware) -> Any:

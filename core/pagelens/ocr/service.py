@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from PIL import Image
 
-from pagelens.errors import PageError
+from pagelens.errors import PageError, cause_of
 from pagelens.pdf.reading import Rect, Token
 
 # On import PaddleX makes folders for its own downloads, by default in the user's home.
@@ -76,9 +76,9 @@ def _load(detector: tuple[str, str], recogniser: tuple[str, str]) -> Networks:
         return Networks(detector, recogniser)
     except Exception as error:  # onnxruntime, YAML and PaddleX each raise kinds of their own.
         traceback.print_exc()
-        cause = str(error).partition("\n")[0].rstrip(".")
+        folders = f"{detector[1]} and {recogniser[1]}"
         raise PageError(
-            f"The OCR models in {detector[1]} and {recogniser[1]} cannot be loaded ({cause})."
+            f"The OCR models in {folders} cannot be loaded ({cause_of(error)})."
         ) from None
 
 
