@@ -82,7 +82,11 @@ def _quoted(question: str, found: list[Candidate], signs: list[Signs]) -> Verdic
     best = support.supported(found, signs, support.shipped_weights())
     if working_out.is_left_undone(question, best.candidate.quote.said if best else ""):
         return Verdict(None, (), working_out.NOTE)
-    return Verdict(best.answer, (best.candidate.quote,)) if best else NOT_FOUND
+    if best is None:
+        return NOT_FOUND
+    quote = best.candidate.quote
+    is_redone = premises.is_redone(question, quote.said)
+    return Verdict(quote.said if is_redone else best.answer, (quote,))
 
 
 def _doubt(retrieved: Retrieved) -> Verdict | None:

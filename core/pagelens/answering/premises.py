@@ -20,6 +20,7 @@ _WHO_IS_THE = re.compile(
 )
 _NOT_OF_A_TITLE = FILLER | {"company", "current", "new", "board"}
 _TITLE_LETTERS = 5
+_AGAIN = re.compile(r"\bre-?(\w+ed)\b", re.IGNORECASE)
 
 
 def names(question: str) -> list[str]:
@@ -58,3 +59,10 @@ def unknown_name(question: str, rarity: dict[int, float], nearby: str) -> str | 
 def is_of_another_year(question: str, text: str) -> bool:
     asked, stated = set(YEAR.findall(question)), set(YEAR.findall(text))
     return bool(asked and stated and not asked & stated)
+
+
+def is_redone(question: str, sentence: str) -> bool:
+    """Whether it tells of the act in question and of its redoing, as in "named ... and renamed" or
+    "scheduled ... then rescheduled". A few words from either half would mislead."""
+    done, redone = terms(_AGAIN.sub("", sentence)), terms(" ".join(_AGAIN.findall(sentence)))
+    return bool(set(terms(question)) & set(done) & set(redone))

@@ -250,3 +250,21 @@ def test_a_larger_model_may_calculate_but_not_invent_a_name(
     assert result.answer == (reading if stands else None)
     assert (result.evidence[0].answer_span is not None) == is_quoted
     assert bool(result.notes) == (stands and not is_quoted)
+
+
+@pytest.mark.parametrize(
+    ("question", "sentence"),
+    [
+        (
+            "In which state is the firm incorporated?",
+            "The firm was incorporated in 1994 in Ohio and reincorporated in 1996 in Delaware.",
+        ),
+        (
+            "When is the hearing scheduled?",
+            "The hearing was scheduled for 3 May and was later re-scheduled for 9 June.",
+        ),
+    ],
+)
+def test_what_was_done_and_then_redone_is_told_whole(library, tmp_path, question, sentence):
+    with library.open(text_pdf(tmp_path / "history.pdf", [FACTS[6], sentence])) as documents:
+        assert documents.ask(question).answer == sentence
