@@ -17,6 +17,7 @@ from pagelens.errors import InputError, PagelensError
 from pagelens.evaluation.outcome import Outcome, Reply
 from pagelens.evaluation.samples import Sample
 from pagelens.pdf.document import hash_file
+from pagelens.saving import save
 
 
 def digest(value: Any) -> str:
@@ -72,7 +73,7 @@ class ResultsFolder:
                     outcomes[fields["id"]] = Outcome(fields["search_pages"], reply, [])
                     whole.append(line + b"\n")
         if (kept := b"".join(whole)) != stored:
-            self._replace(self._lines, kept)
+            save(self._lines, kept)
         return outcomes
 
     def append(self, key: str, sample: Sample, outcome: Outcome, scores: dict[str, float]) -> None:
@@ -89,7 +90,7 @@ class ResultsFolder:
             print(json.dumps(line), file=lines)
 
     def write(self, name: str, value: dict[str, Any]) -> None:
-        self._replace(self.folder / name, json.dumps(value, indent=2).encode() + b"\n")
+        save(self.folder / name, json.dumps(value, indent=2).encode() + b"\n")
 
     def _check_same(self, settings: dict[str, Any]) -> None:
         earlier = {}
@@ -100,9 +101,3 @@ class ResultsFolder:
                 f"{self.folder} holds results that differ in {', '.join(changed)}: "
                 "choose another folder with --out."
             )
-
-    @staticmethod
-    def _replace(path: Path, content: bytes) -> None:
-        temporary = path.with_name(f".{path.name}")
-        temporary.write_bytes(content)
-        temporary.replace(path)

@@ -2,14 +2,13 @@
 
 import contextlib
 import io
-import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from pagelens.errors import InputError, PagelensError
+from pagelens.errors import InputError
 from pagelens.grids import spreadsheet
 from pagelens.grids.grid import Column, Grid, Row, row_titles
+from pagelens.saving import draft_of
 
 SUFFIXES = (".xlsx", ".csv")
 
@@ -34,29 +33,10 @@ def check_target(target: Path, grid: Grid, *inputs: str) -> None:
 
 
 def export(grid: Grid, target: Path) -> None:
-    """A file that is already there is replaced only once the new one is complete."""
     check_target(target, grid)
-    # Through a link, so that the file it names is the one replaced.
-    real = target.resolve()
-    draft = real.with_name(f".pagelens-{os.urandom(6).hex()}")
-    try:
-        is_csv = target.suffix.lower() == ".csv"
-        content = spreadsheet.csv_bytes(overview(grid)) if is_csv else _workbook(grid)
-        with draft.open("xb") as file:
-            if real.exists():
-                shutil.copymode(real, draft)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(real)
-    except OSError as error:
-        advice = ": if it is open in Excel, close it" if isinstance(error, PermissionError) else ""
-        raise PagelensError(
-            f"{target.name} could not be saved ({error.strerror}){advice}."
-        ) from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
+    is_csv = target.suffix.lower() == ".csv"
+    with draft_of(target) as draft:
+        draft.write_bytes(spreadsheet.csv_bytes(overview(grid)) if is_csv else _workbook(grid))
 
 
 def overview(grid: Grid) -> Iterator[list[str]]:

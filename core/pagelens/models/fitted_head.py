@@ -9,7 +9,6 @@ import logging
 import random
 import string
 import threading
-import uuid
 
 from safetensors import SafetensorError
 
@@ -19,6 +18,7 @@ from pagelens.models.backbone import Backbone
 from pagelens.models.heads import Head, load_head, save_head
 from pagelens.models.tokenizer import Tokenizer
 from pagelens.models.whitening import fit_head
+from pagelens.saving import draft_of
 
 log = logging.getLogger(__name__)
 
@@ -39,12 +39,10 @@ def fitted_head(
     log.info("Fitting a training-free retrieval head, once for this model.")
     slides = _SLIDES_ON_A_CPU if backbone.decoder.device.type == "cpu" else _SLIDES_ON_A_GPU
     head = fit_head(backbone, layer, _made_up_texts(backbone.tokenizer), slides, stop)
-    aside = path.with_suffix(f".{uuid.uuid4().hex}")
     try:
-        save_head(head, aside)
-        aside.replace(path)
-    except (OSError, SafetensorError) as error:
-        aside.unlink(missing_ok=True)
+        with draft_of(path) as draft:
+            save_head(head, draft)
+    except (PagelensError, SafetensorError) as error:
         raise PagelensError(f"The retrieval head cannot be saved in {path.parent}.") from error
     return head
 

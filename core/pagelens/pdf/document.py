@@ -16,6 +16,7 @@ from pagelens.pdf import limits
 from pagelens.pdf.geometry import WHOLE_PAGE, Box
 from pagelens.pdf.navigation import Highlight, Link, OutlineEntry
 from pagelens.pdf.reading import FileKey, Reading, Token
+from pagelens.saving import draft_of
 from pagelens.workers.worker import OverrunError, Worker, WorkerError
 
 __all__ = ["SUFFIXES", "Document", "Highlight", "Link", "OutlineEntry", "hash_file", "stamp_of"]
@@ -119,19 +120,19 @@ class Document:
         with contextlib.suppress(OSError):
             if path.samefile(self._file):
                 raise InputError(f"Choose another name: Pagelens never changes {self.name}.")
-        draft = path.with_name(f".pagelens-{os.urandom(6).hex()}.pdf")
-        try:
-            draft.touch()
-            self._call(
-                _indexing, "save_highlighted", str(draft), highlights, limit_s=limits.FILE_SECONDS
-            )
-            draft.replace(path)
-        except (OSError, WorkerError) as error:
-            reason = error.strerror if isinstance(error, OSError) else f"the PDF writer {error}"
-            raise PagelensError(f"{path.name} could not be saved ({reason}).") from None
-        finally:
-            with contextlib.suppress(OSError):
-                draft.unlink()
+        with draft_of(path) as draft:
+            try:
+                self._call(
+                    _indexing,
+                    "save_highlighted",
+                    str(draft),
+                    highlights,
+                    limit_s=limits.FILE_SECONDS,
+                )
+            except WorkerError as error:
+                raise PagelensError(
+                    f"{path.name} could not be saved (the PDF writer {error})."
+                ) from None
 
     def check_unchanged(self) -> None:
         try:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QIODevice, QSaveFile, QStandardPaths, Qt
+from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from pagelens.errors import PagelensError
 from pagelens.pdf.document import SUFFIXES
+from pagelens.saving import save
 
 
 def choose_documents(parent: QWidget, start: Path, then: Callable[[list[str]], object]) -> None:
@@ -45,13 +45,7 @@ def documents_folder() -> Path:
 
 
 def write_text(target: Path, text: str) -> None:
-    """A file that is already there is replaced only once the new one is complete."""
-    file = QSaveFile(str(target))
-    if file.open(QIODevice.OpenModeFlag.WriteOnly):
-        file.write(text.encode(errors="replace"))
-        if file.commit():
-            return
-    raise PagelensError(f"{target.name} could not be saved ({file.errorString()}).")
+    save(target, text.encode(errors="replace"))
 
 
 def _dialog(parent: QWidget, title: str, start: Path, mode: QFileDialog.FileMode) -> QFileDialog:
