@@ -124,13 +124,19 @@ def _collect_garbage_rarely() -> None:
     atexit.register(gc.freeze)
 
 
+def _are_files(words: Sequence[str]) -> bool:
+    """With an option among them, they are a command line whose command is misspelt or left out."""
+    is_a_command = bool(words) and words[0] in _COMMANDS
+    return not is_a_command and not any(word.startswith("-") for word in words)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        if not words or not (words[0] in _COMMANDS or words[0].startswith("-")):
+        if _are_files(words):
             from pagelens_app.window import launch
 
             return launch.main(words)
