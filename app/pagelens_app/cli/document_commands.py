@@ -13,6 +13,7 @@ from pagelens.answering.answer import Answer
 from pagelens.answering.question import Question, Scope
 from pagelens.errors import InputError
 from pagelens.grids.question_lists import read_questions
+from pagelens.page_ranges import parse_pages
 from pagelens_app.cli import options, output
 
 if TYPE_CHECKING:
@@ -99,7 +100,8 @@ def text(arguments: argparse.Namespace) -> None:
 def opened(arguments: argparse.Namespace) -> Iterator[tuple["Documents", list[int] | None]]:
     with options.open_library(arguments).open(arguments.files, arguments.password) as documents:
         longest = max(one.document.page_count for one in documents.transcripts)
-        yield documents, options.page_indices(arguments.pages, longest)
+        pages = arguments.pages
+        yield documents, None if pages is None else sorted(parse_pages(pages, longest))
 
 
 def _index(documents: "Documents") -> None:

@@ -1,10 +1,8 @@
 """Options that several commands share, and what they turn into."""
 
 import argparse
-import re
 from typing import TYPE_CHECKING, get_args
 
-from pagelens.errors import InputError
 from pagelens.settings import (
     Device,
     GpuTuning,
@@ -17,9 +15,6 @@ from pagelens.settings import (
 
 if TYPE_CHECKING:
     from pagelens.api import Library
-
-_LAST_PAGE = 1_000_000
-_RANGE = re.compile(r"\s*(\d{1,6})\s*(?:([-–—])\s*(\d{1,6})?\s*)?")
 
 
 def add_loading_options(parser: argparse.ArgumentParser) -> None:
@@ -58,20 +53,3 @@ def open_library(arguments: argparse.Namespace) -> "Library":
     return Library(
         settings_from(arguments), lambda needed: ensure(needed, arguments.accept_licence)
     )
-
-
-def page_indices(pages: str | None, page_count: int) -> list[int] | None:
-    """The pages of "3-9", "4", "12-" or "1,3-5", counted from 0."""
-    if pages is None:
-        return None
-    chosen: set[int] = set()
-    for part in pages.split(","):
-        match = _RANGE.fullmatch(part)
-        first = int(match[1]) if match else 0
-        last = int(match[3] or (_LAST_PAGE if match[2] else first)) if match else 0
-        if not 1 <= first <= last:
-            raise InputError(f"--pages {pages} is not a range of pages, such as 3-9 or 1,4-6.")
-        if first > page_count:
-            raise InputError(f"--pages asks for page {first}, and the last page is {page_count}.")
-        chosen.update(range(first - 1, min(last, page_count)))
-    return sorted(chosen)

@@ -1,6 +1,5 @@
 """How pages, limits and answers are put into words, in the window and in what leaves it."""
 
-import itertools
 import re
 from collections.abc import Collection, Iterable
 from decimal import Decimal
@@ -11,6 +10,7 @@ from pagelens.answering.answer import Answer, Evidence
 from pagelens.answering.notes import coverage
 from pagelens.answering.question import PageRef
 from pagelens.conversations.exchange import Exchange
+from pagelens.page_ranges import page_runs
 
 RANK_AT_LINE_END = re.compile(r"\[(\d{1,5})\][ \t]*$", re.MULTILINE)
 _AT_A_GLANCE = 120
@@ -37,16 +37,6 @@ def citation(exchange: Exchange, cited: Evidence | Citation, *, brief: bool = Fa
     if brief and len(exchange.sources) == 1:
         return page
     return f"{exchange.sources[cited.document_index].name}, {page}"
-
-
-def page_runs(page_indices: Iterable[int]) -> str:
-    """Page numbers, with each run given as its first and last."""
-    pages = enumerate(sorted({index + 1 for index in page_indices}))
-    runs = [
-        [number for _, number in run]
-        for _, run in itertools.groupby(pages, key=lambda pair: pair[1] - pair[0])
-    ]
-    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 def pdf_pages(page_indices: Collection[int]) -> str:

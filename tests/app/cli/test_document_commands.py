@@ -119,7 +119,7 @@ def test_the_urag_layout_goes_from_file_to_answer(run, tmp_path, tiny_model, pre
         ("good", ["-q", "  "], "question is empty"),
         ("good", ["-q", "why " * 2000], "limit"),
         ("good", ["-q", "caf\udce9?"], "not text"),
-        ("good", ["--pages", "9-3"], "not a range"),
+        ("good", ["--pages", "9-3"], "numbers and ranges"),
         ("good", ["--pages", "40"], "last page is 1"),
         ("good", ["--top-k", "0"], "from 1 to"),
         ("good", ["--model", "no-such-model"], "neither a known model"),
@@ -162,3 +162,11 @@ def test_control_characters_in_a_name_do_not_reach_the_terminal(run, tmp_path):
     _, _, err = run("text", tmp_path / "\x1b[2Jgone.pdf")
     assert "gone.pdf" in err
     assert "\x1b" not in err
+
+
+@pytest.mark.parametrize("start", [["serch", "a.pdf"], ["a.pdf"]])
+def test_a_misspelt_or_missing_command_is_named_and_opens_no_window(run, monkeypatch, start):
+    monkeypatch.setattr("pagelens_app.window.launch.main", lambda _: pytest.fail("a window"))
+    status, _, err = run(*start, "-q", STAFF)
+    assert status == 2
+    assert start[0] in err and "search" in err

@@ -8,11 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PySide6.QtCore import QSize
 
-from pagelens.conversations.wording import page_runs
-from pagelens.errors import InputError
 from pagelens_app.window.look.heat_ramp import heat_colour
 from pagelens_app.window.look.theme import DARK, LIGHT
-from pagelens_app.window.state.limits import parse_pages
 from pagelens_app.window.viewer.page_layout import ZOOM_STEPS, PageLayout
 
 quick = settings(derandomize=True, deadline=None, max_examples=60)
@@ -31,18 +28,6 @@ def test_pages_never_overlap_and_each_is_found_where_it_lies(sizes, rotation, zo
     assert all(above.bottom() < below.top() for above, below in itertools.pairwise(rects))
     assert [layout.page_at(rect.center().y()) for rect in rects] == list(range(len(sizes)))
     assert rects[-1].bottom() < layout.height < 2**31
-
-
-@quick
-@given(st.frozensets(st.integers(0, 59), min_size=1))
-def test_a_list_of_pages_reads_back_as_it_is_written(pages):
-    assert parse_pages(page_runs(pages), 60) == pages
-
-
-@pytest.mark.parametrize("text", ["0", "7", "5-3", "a", "1,,2", "1-" + "9" * 5000, "-2"])
-def test_a_bad_list_of_pages_is_refused(text):
-    with pytest.raises(InputError):
-        parse_pages(text, 6)
 
 
 def luminance(channels):

@@ -186,9 +186,9 @@ def test_a_pinned_page_joins_the_evidence_of_a_range(asker, report):
     asker.choose("Pin This Page")
     asker.choose("Ask", "Only These Pages")
     dialog = asker.dialog("Ask only these pages")
-    asker.type("4-9")
+    asker.type("4-3")
     asker.press("Return")
-    assert "from 1 to 6" in asker.reads(dialog)
+    assert "numbers and ranges" in asker.reads(dialog)
     asker.press("Backspace", "5", "Return")
     pages = {evidence.page for evidence in asker.ask("When was the press built?").turn.evidence}
     assert {1, 4} <= pages <= {1, 4, 5}

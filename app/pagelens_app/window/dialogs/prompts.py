@@ -7,11 +7,10 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from pagelens.conversations.wording import page_runs
 from pagelens.errors import InputError
+from pagelens.page_ranges import page_runs, parse_pages
 from pagelens_app.window.dialogs.sheet import Sheet
 from pagelens_app.window.look import controls
-from pagelens_app.window.state.limits import parse_pages
 from pagelens_app.window.state.open_document import OpenDocument
 from pagelens_app.window.state.workspace import Workspace
 

@@ -8,7 +8,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStatusBar, QWidget
 
-from pagelens.conversations.wording import counted, page_runs
+from pagelens.conversations.wording import counted
+from pagelens.page_ranges import page_runs
 from pagelens_app.window.dialogs import prompts
 from pagelens_app.window.look import controls
 from pagelens_app.window.look.icons import icon

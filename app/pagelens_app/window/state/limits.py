@@ -1,12 +1,10 @@
 """The pages that the user has ruled in or out for the next question."""
 
 import dataclasses
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pagelens.answering.question import PageRef, Scope
-from pagelens.errors import InputError
 from pagelens.pdf.geometry import Box
 
 
@@ -72,18 +70,3 @@ def scope_of(limits: Sequence[Limits]) -> Scope:
         pinned=frozenset(PageRef(at, page) for at, each in numbered for page in each.pinned),
         region=alone.region and (PageRef(0, alone.region[0]), alone.region[1]),
     )
-
-
-def parse_pages(text: str, page_count: int) -> frozenset[int]:
-    """The page indices of a list such as "3-9, 12"."""
-    indices: set[int] = set()
-    for part in text.split(","):
-        match = re.fullmatch(r"\s*(\d{1,9})\s*(?:([-–])\s*(\d{1,9})?)?\s*", part)
-        if match is None:
-            raise InputError("Give page numbers and ranges, such as 3-9, 12.")
-        first = int(match[1])
-        last = int(match[3] or page_count) if match[2] else first
-        if not 1 <= first <= last <= page_count:
-            raise InputError(f"Give pages from 1 to {page_count:,}, the lower number first.")
-        indices.update(range(first - 1, last))
-    return frozenset(indices)

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QObject
 
-from pagelens.conversations.wording import page_runs
 from pagelens.index.page_cache import PageCache
 from pagelens.models import downloads
+from pagelens.page_ranges import page_runs
 from pagelens_app.window.state.download import Download
 from pagelens_app.window.state.notices import Notice, Notices
 from pagelens_app.window.state.open_document import OpenDocument
