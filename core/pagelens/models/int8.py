@@ -13,15 +13,13 @@ from collections.abc import Collection, Sequence
 import torch
 from torch import Tensor, nn
 
-from pagelens.errors import InputError
+from pagelens.models import int8_kernels
+from pagelens.models.int8_kernels import PEAK
 
 FUSED = {"qkv_proj": ("q_proj", "k_proj", "v_proj"), "gate_up_proj": ("gate_proj", "up_proj")}
 """Projections of one input, which become one product."""
 
 _BLOCK = 64
-_PEAK = 127
-_ZERO = 128
-"""Inputs are unsigned, since oneDNN has fast kernels only for those."""
 _ROWS_AT_ONCE = 4096
 """Of a weight, while it is converted. Each step waits for every core, so steps are few."""
 _FEWEST_OUTPUTS = 16
@@ -38,15 +36,15 @@ class Int8Linear(nn.Module):
         rows = [part for layer in layers for part in layer.weight.detach().split(_ROWS_AT_ONCE)]
         integers, scales = map(torch.cat, zip(*map(self._rounded, rows), strict=True))
         # The matrix of ones and minus ones is exact in any type, and lengthens both factors.
-        self._weights = _packed(integers, scales / (_PEAK * len(self._turn)))
+        self._product = int8_kernels.fastest(integers, scales / (PEAK * len(self._turn)))
         biases = [layer.bias.detach() for layer in layers if layer.bias is not None]
         self._bias = torch.cat(biases).to(dtype) if biases else None
 
     def forward(self, inputs: Tensor) -> Tensor:
         turned = self._turned(inputs)
         peaks = _peaks(turned)
-        integers = turned.float().mul_(_PEAK / peaks.float()).round_().to(torch.int8)
-        outputs = _multiply(integers, self._weights, inputs.dtype).mul_(peaks)
+        stretched = turned.float().mul_(PEAK / peaks.float())
+        outputs = self._product(stretched, inputs.dtype).mul_(peaks)
         if self._bias is not None:
             outputs += self._bias
         return outputs.view(*inputs.shape[:-1], self.out_features)
@@ -56,7 +54,7 @@ class Int8Linear(nn.Module):
 
     def _rounded(self, weights: Tensor) -> tuple[Tensor, Tensor]:
         turned = self._turned(weights.to(self._turn.dtype))
-        scales = _peaks(turned).float() / _weight_peak()
+        scales = _peaks(turned).float() / int8_kernels.weight_peak()
         return turned.float().div_(scales).round_().to(torch.int8), scales[:, 0]
 
 
@@ -85,24 +83,3 @@ def _hadamard(size: int, dtype: torch.dtype) -> Tensor:
     if size == 1:
         return torch.ones(1, 1, dtype=dtype)
     return torch.kron(torch.tensor([[1, 1], [1, -1]], dtype=dtype), _hadamard(size // 2, dtype))
-
-
-@functools.cache
-def _weight_peak() -> int:
-    """Without VNNI, pairs of products are summed in 16 bits, which leaves the weights only 7."""
-    if not hasattr(torch.ops.onednn, "qlinear_prepack"):
-        raise InputError("This PyTorch cannot compute in int8: choose the precision auto.")
-    largest = torch.full((_BLOCK, _BLOCK), _PEAK, dtype=torch.int8)
-    sums = _multiply(largest, _packed(largest, torch.ones(_BLOCK)), torch.float32)
-    return _PEAK if (sums == _BLOCK * _PEAK**2).all() else _PEAK // 2
-
-
-def _packed(integers: Tensor, scales: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    zeros = torch.zeros(len(scales), dtype=torch.long)
-    return torch.ops.onednn.qlinear_prepack(integers, None), scales, zeros
-
-
-def _multiply(integers: Tensor, weights: tuple[Tensor, ...], dtype: torch.dtype) -> Tensor:
-    multiply = torch.ops.onednn.qlinear_pointwise.default
-    unsigned = integers.view(torch.uint8) ^ _ZERO
-    return multiply(unsigned, 1.0, _ZERO, *weights, None, 1.0, 0, dtype, "none", [], "")

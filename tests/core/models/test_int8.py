@@ -9,10 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import nn
 
+from pagelens.models import int8_kernels
 from pagelens.models.attention import attend, attend_by_products
 from pagelens.models.hardware import is_x86
 from pagelens.models.int8 import Int8Linear
 from pagelens.models.model import load_backbone
+from tests.benchmarks.speed.cpu import LIKE_A_LAPTOP
 from tests.engines import FACTS
 
 pytestmark = pytest.mark.skipif(not is_x86(), reason="int8 is the default only on x86")
@@ -67,9 +69,21 @@ layer = torch.nn.Linear(64, 64, bias=False).requires_grad_(False)
 layer.weight.copy_(torch.eye(64)[:1])  # Turned, every weight and every input is at its peak.
 print(float(Int8Linear([layer], torch.float32)(torch.eye(64)[0]).mean()))
 """
-    limited = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
-    output = subprocess.check_output([sys.executable, "-c", script], env=limited)
+    limited = os.environ | LIKE_A_LAPTOP
+    output = subprocess.check_output([sys.executable, "-W", "error", "-c", script], env=limited)
     assert float(output) == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("kernel", [int8_kernels.onednn, int8_kernels.fbgemm])
+@pytest.mark.parametrize(("tokens", "width"), [(1, 100), (11, 960), (300, 2560)])
+def test_each_kernel_gives_the_exact_product_of_the_rounded_inputs(kernel, tokens, width):
+    if kernel is int8_kernels.fbgemm and not int8_kernels.has_fbgemm():
+        pytest.skip("this PyTorch lacks it")
+    torch.manual_seed(tokens)
+    integers, scales = torch.randint(-63, 64, (70, width), dtype=torch.int8), torch.rand(70) + 0.01
+    inputs = (torch.rand(tokens, width) * 2 - 1) * int8_kernels.PEAK
+    expected = inputs.round().double() @ integers.double().T * scales
+    assert error(kernel(integers, scales)(inputs, torch.float32), expected) < 1e-6
 
 
 @pytest.mark.parametrize(("new", "total"), [(1, 1), (1, 70), (11, 300), (130, 130), (65, 200)])
