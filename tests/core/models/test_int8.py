@@ -81,8 +81,10 @@ def test_each_kernel_gives_the_exact_product_of_the_rounded_inputs(kernel, token
         pytest.skip("this PyTorch lacks it")
     torch.manual_seed(tokens)
     integers, scales = torch.randint(-63, 64, (70, width), dtype=torch.int8), torch.rand(70) + 0.01
-    inputs = (torch.rand(tokens, width) * 2 - 1) * int8_kernels.PEAK
-    expected = inputs.round().double() @ integers.double().T * scales
+    whole = torch.randint(-int8_kernels.PEAK, int8_kernels.PEAK + 1, (tokens, width))
+    # Clear of the halves, which each build of a kernel rounds its own way.
+    inputs = whole + 0.9 * (torch.rand(tokens, width) - 0.5)
+    expected = whole.double() @ integers.double().T * scales
     assert error(kernel(integers, scales)(inputs, torch.float32), expected) < 1e-6
 
 
