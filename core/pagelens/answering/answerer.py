@@ -84,9 +84,9 @@ def _quoted(question: str, found: list[Candidate], signs: list[Signs]) -> Verdic
         return Verdict(None, (), working_out.NOTE)
     if best is None:
         return NOT_FOUND
-    quote = best.candidate.quote
-    is_redone = premises.is_redone(question, quote.said)
-    return Verdict(quote.said if is_redone else best.answer, (quote,))
+    if premises.is_redone(question, best.candidate.quote.said):
+        best = best._replace(needs_its_sentence=True)
+    return Verdict(best.answer, (best.candidate.quote,))
 
 
 def _doubt(retrieved: Retrieved) -> Verdict | None:
