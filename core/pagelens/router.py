@@ -161,7 +161,9 @@ class Router:
             for page in request.pages
             if page.ref.document_index in named.document_indices or page.ref in request.pinned
         ]
-        self.notes.append(notes.files_left_out(named.names))
+        # Each part of a question may name the same files.
+        if (note := notes.files_left_out(named.names)) not in self.notes:
+            self.notes.append(note)
         return replace(request, text=named.question, pages=pages)
 
     def _calculator(self, text: str) -> Calculator | None:

@@ -68,3 +68,9 @@ def test_the_answer_comes_from_the_named_file_or_from_none(files, question, answ
     assert (result.question, result.answer) == (question, answer)
     assert len({one.document for one in result.evidence if "lease.pdf" in one.document}) == 1
     assert any("only at the files that name" in note for note in result.notes)
+
+
+def test_two_parts_that_name_one_file_say_so_once(files):
+    result = files.ask("Who is the tenant at Dock Road and how much is the deposit for Dock Road?")
+    assert len(result.parts) == 2
+    assert result.notes == ("This looks only at the files that name Dock Road.",)
