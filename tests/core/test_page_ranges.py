@@ -6,7 +6,7 @@ from pagelens.errors import InputError
 from pagelens.page_ranges import page_runs, parse_pages
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.frozensets(st.integers(0, 59), min_size=1))
 def test_a_list_of_pages_reads_back_as_it_is_written(pages):
     assert parse_pages(page_runs(pages), 60) == pages

@@ -35,6 +35,7 @@ def check_target(target: Path, grid: Grid, *inputs: str) -> None:
 def export(grid: Grid, target: Path) -> None:
     check_target(target, grid)
     is_csv = target.suffix.lower() == ".csv"
+    # Not `save`: openpyxl writes temporary files, so making the content can meet a full disk too.
     with draft_of(target) as draft:
         draft.write_bytes(spreadsheet.csv_bytes(overview(grid)) if is_csv else _workbook(grid))
 
